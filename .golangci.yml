@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [e2e, system]
 linters:
   enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam]
   settings:

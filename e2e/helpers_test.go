@@ -1,3 +1,5 @@
+//go:build e2e || system
+
 // Package e2e tests the built binary with real Hermes, terminals, shells and servers.
 package e2e
 

@@ -1,47 +1,19 @@
+//go:build e2e
+
 package e2e
 
 import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/shirou/gopsutil/v3/process"
 
-	"seance/internal/lab"
-	"seance/internal/proc"
 	"seance/status"
 )
-
-// puppet is a session that does nothing by itself, and is told its events through `seance ctl`.
-type puppet struct {
-	*lab.Session
-	pipe string
-}
-
-func newPuppet(l *lab.Lab, name string) puppet {
-	l.T.Helper()
-	l.Script("puppet/hermes", `stty raw -echo; echo "$SEANCE_PIPE" > "$SEANCE_SESSION.pipe"; exec cat > /dev/null`)
-	s := l.Watch(name, "PATH="+l.Bin+":"+l.Path("puppet")+":/usr/bin:/bin", "hermes")
-	return puppet{s, awaitFile(l, s.Row().ID+".pipe")}
-}
-
-func (p puppet) hook(event, payload string) {
-	p.Lab.T.Helper()
-	if result := p.Lab.Begin(payload, "SEANCE_PIPE="+p.pipe, "seance", "ctl", "hermes-hook", event)(); result != (lab.Result{Stdout: "OK\n"}) {
-		p.Lab.T.Fatalf("%s gave %+v", event, result)
-	}
-}
-
-func parentOf(pid int) int {
-	parent, _ := (&process.Process{Pid: int32(pid)}).Ppid()
-	return int(parent)
-}
 
 func TestTheContractsEvents(t *testing.T) {
 	l := standIn(t)
@@ -94,28 +66,6 @@ func TestCtrlCInEveryEncodingInterrupts(t *testing.T) {
 		exits(t, l.Try("seance", "wait", "p", "--timeout", "50ms"), 124, "timed out")
 		p.hook("session-end", `{"interrupted": true}`)
 		exits(t, l.Try("seance", "wait", "p"), 4, "interrupted")
-	}
-}
-
-func TestKillingAnyOfTheThreeProcessesEndsTheRow(t *testing.T) {
-	t.Parallel()
-	for generations, victim := range []string{"hermes", "monitor", "wrapper"} {
-		t.Run(victim, func(t *testing.T) {
-			l := standIn(t)
-			p := newPuppet(l, "p")
-			p.hook("prompt-submit", `{"session_id": "s1"}`)
-			hermes, pid := proc.Identify(p.Row().PID), p.Row().PID
-			for range generations {
-				pid = parentOf(pid)
-			}
-			l.Check(syscall.Kill(pid, syscall.SIGKILL))
-			equal(t, "the wrapper's end", p.Wait().Signal(), syscall.SIGKILL)
-			equal(t, "the live rows", len(l.PS()), 0)
-			ended := l.PS("-a")[0]
-			equal(t, "the ended row", [3]any{ended.State, ended.SessionID, ended.Cwd}, [3]any{status.Exited, "s1", l.Home})
-			p.AwaitState(status.Exited, "")
-			l.Until("Hermes to end", func() bool { return !hermes.Alive() })
-		})
 	}
 }
 
@@ -218,51 +168,6 @@ func TestSessionsAreFoundByAnyOfTheirNames(t *testing.T) {
 	contains(t, l.Run("seance", "__complete", "peek", ""), "one\t")
 }
 
-func TestTheTreeHasDetachedAndOrphanedProcesses(t *testing.T) {
-	l := standIn(t)
-	l.Script("agent", `setsid sleep 601 &
-(setsid sleep 602 &)
-sh -c 'while :; do :; done' spinner &
-SEANCE_NAME=neighbour setsid hermes sleep 603 < /dev/null &
-setsid sh -c 'sleep 604; :' hermes gateway run &
-exec sleep 600`)
-	s := l.Watch("work", "hermes", "./agent")
-	neighbour := s.Events.Await("neighbour", "a row", func(row status.Row) bool { return row.PID != 0 })
-	tree := func(flags ...string) (commands []string) {
-		for _, entry := range l.PS(append(flags, "--tree")...) {
-			for _, member := range entry.Processes {
-				if busy := strings.HasSuffix(member.Command, "spinner"); entry.Name == "work" && member.Memory > 0 && busy == (member.CPU > 5) {
-					commands = append(commands, member.Command[strings.LastIndex(member.Command, " ")+1:])
-				}
-			}
-		}
-		slices.Sort(commands)
-		return commands
-	}
-	l.Until("the tree", func() bool { return strings.Join(tree(), " ") == "600 601 602 spinner" }, func() string { return l.Run("seance", "ps", "--tree") })
-
-	exits(t, l.Try("seance", "kill", "work"), 0, "sleep 602")
-	equal(t, "what it left running", strings.Join(tree("-a"), " "), "601 602")
-	exits(t, l.Try("seance", "kill", "--tree", "work"), 0, "sleep 601")
-	equal(t, "what is left", len(tree("-a")), 0)
-	equal(t, "the neighbour", l.PS()[0].PID, neighbour.PID)
-	contains(t, l.Run("ps", "-eo", "args"), "sleep 604")
-}
-
-func TestKillUsesForceButNeverOnAReusedPID(t *testing.T) {
-	l := standIn(t)
-	s := l.Watch("stubborn", "hermes", "sh", "-c", "trap '' TERM; setsid sleep 600 & echo $! > left; exec sleep 600")
-	left, _ := strconv.Atoi(awaitFile(l, "left"))
-	l.Run("seance", "kill", "stubborn")
-	equal(t, "the end", s.Wait().Signal(), syscall.SIGKILL)
-
-	// The same PID with another start is what a reuse looks like.
-	survivor := proc.Identify(left)
-	l.Run("sh", "-c", "sed -i.bak 's/"+survivor.Start+"/0:0/g' .local/state/seance/*/ended/*/origin")
-	l.Run("seance", "kill", "--tree", "stubborn")
-	equal(t, "whether the other process lives", survivor.Alive(), true)
-}
-
 func TestWaitSaysWhyItReturned(t *testing.T) {
 	l := standIn(t)
 	exits(t, l.Try("seance", "wait"), 0, "")
@@ -284,13 +189,4 @@ func TestWaitSaysWhyItReturned(t *testing.T) {
 	l.Check(b.Command.Process.Kill())
 	exits(t, idle(), 5, "b: Exited")
 	exits(t, l.Try("seance", "events", "b"), 0, `"exited"`)
-}
-
-func TestMetricsPassPromtool(t *testing.T) {
-	l := standIn(t)
-	newPuppet(l, `we"ird\name`).hook("approval-request", `{"command": "rm secret-plan"}`)
-	metrics := l.Run("seance", "metrics")
-	exits(t, l.Begin(metrics, "promtool", "check", "metrics")(), 0, "")
-	contains(t, metrics, `seance_sessions{state="needs_input"} 1`, `seance_sessions{state="idle"} 0`, `name="we\"ird\\name"`)
-	lacks(t, metrics, "secret-plan")
 }

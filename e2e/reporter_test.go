@@ -1,8 +1,9 @@
+//go:build e2e
+
 package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"syscall"
@@ -21,21 +22,6 @@ func reporterOf(l *lab.Lab, hermes int) (pid int) {
 		}
 	}
 	return pid
-}
-
-// startGateway runs `gateway run` on a terminal, and returns a way to chat with it.
-func startGateway(l *lab.Lab, hermes string) (gateway *lab.Terminal, chat func(prompt string)) {
-	const key = "a-key-of-sixteen-characters"
-	port := l.FreePort()
-	gateway = l.Serve(port, "API_SERVER_ENABLED=true", "API_SERVER_PORT="+port, "API_SERVER_KEY="+key, hermes, "gateway", "run")
-	return gateway, func(prompt string) {
-		body := fmt.Sprintf(`{"model": "scripted", "messages": [{"role": "user", "content": %q}]}`, prompt)
-		request, _ := http.NewRequest(http.MethodPost, "http://127.0.0.1:"+port+"/v1/chat/completions", strings.NewReader(body))
-		request.Header.Set("Authorization", "Bearer "+key)
-		if response, err := http.DefaultClient.Do(request); err == nil {
-			response.Body.Close()
-		}
-	}
 }
 
 func TestAGatewayThatNoWrapperStarted(t *testing.T) {
@@ -102,82 +88,6 @@ func TestHermesWorksWithNoReporter(t *testing.T) {
 			lacks(t, l.Read(".hermes/logs/errors.log"), "seance")
 		})
 	}
-}
-
-// pluginHost loads the installed plugin as newer Hermes does: with a context object for each
-// turn, and each hook on a worker thread. That Hermes is not on PyPI.
-const pluginHost = `
-import contextvars, importlib.util, os, sys, threading, time, types
-
-current = contextvars.ContextVar("turn", default=None)
-sys.modules["agent.relay_runtime"] = types.SimpleNamespace(current_turn=current.get)
-sys.modules["hermes_cli"] = None
-spec = importlib.util.spec_from_file_location("seance", os.path.expanduser("~/.hermes/plugins/seance/__init__.py"))
-plugin = sys.modules["seance"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(plugin)
-hooks = {}
-plugin.register(types.SimpleNamespace(register_hook=hooks.__setitem__))
-
-def fire(hook, **given):
-    worker = threading.Thread(target=contextvars.copy_context().run, args=(lambda: hooks[hook](**given),))
-    worker.start()
-    worker.join()
-
-def begin(session, turn, platform="cli"):
-    context = types.SimpleNamespace(closed=False)
-    current.set(context)
-    fire("pre_llm_call", session_id=session, turn_id=turn, platform=platform)
-    return context
-
-def until(name):
-    while not os.path.exists(name):
-        time.sleep(0.01)
-`
-
-func TestASharedDaemonsEventsReachTheirOwnTerminal(t *testing.T) {
-	l := standIn(t)
-	l.Write("daemon.py", pluginHost+`
-until("go")
-first = begin("one", "t1")
-fire("pre_tool_call", session_id="one", turn_id="t1", tool_name="clarify", tool_call_id="c", args={"questions": [{"question": "Which?"}, {"question": "Why?"}]})
-fire("on_human_input_request", session_id="two", kind="clarify", request_id="q", prompt="Which?\nWhy?")
-second = begin("two", "t2", "tui")
-fire("subagent_start", parent_session_id="two", child_session_id="child")
-fire("on_human_input_request", session_id="one", kind="sudo", request_id="p", prompt="sudo ls")
-begin("child", "t3", "subagent")
-fire("post_api_request", session_id="child", turn_id="t3", usage={"total_tokens": 7})
-begin("chat", "t4", "telegram")
-until("next")
-first.closed = True
-until("last")
-fire("pre_tool_call", session_id="two", turn_id="t2", tool_name="terminal", tool_call_id="d")
-until("never")`)
-	breadcrumb := `mkdir -p .hermes/terminal-sessions; echo "{\"session_id\": \"$1\", \"ts\": $2}" > .hermes/terminal-sessions/tty$(tty | tr / -)`
-	l.Script("classic", breadcrumb+"\n[ $1 = one ] && (setsid python3 daemon.py gateway.run < /dev/null &)\necho ready; exec sleep 600")
-	l.Script("tui", `echo '{"session_id": "two"}' > active; HERMES_TUI_ACTIVE_SESSION_FILE=$PWD/active sh -c 'echo ready; sleep 600'; :`)
-	a, b := l.Watch("a", "hermes", "./classic", "one", "9999999999"), l.Watch("b", "hermes", "./tui")
-	stale := l.Watch("stale", "hermes", "./classic", "chat", "1")
-	for _, s := range []*lab.Session{a, b, stale} {
-		s.Await("ready")
-	}
-	l.Write("go", "")
-
-	own := a.Events.Await("gateway", "the rest", func(row status.Row) bool { return row.State == status.Running })
-	equal(t, "the daemon's own conversations", [2]any{len(own.Conversations), own.Conversations[0].SessionID}, [2]any{1, "chat"})
-	equal(t, "a's conversation", a.AwaitState(status.NeedsInput, "Waiting for user input: Which? (and 1 more)").SessionID, "one")
-	b.AwaitState(status.NeedsInput, "Waiting for user input: password")
-	b.AwaitRow("its subagent's tokens", func(row status.Row) bool { return row.Subagents == 1 && row.Tokens == 7 })
-
-	l.Write("next", "")
-	a.AwaitState(status.Idle, "Failed")
-	went(t, a, "running needs_input idle")
-	went(t, b, "running needs_input")
-	went(t, stale, "")
-
-	l.Run("seance", "kill", "--tree", "a")
-	l.Run("seance", "kill", "b")
-	l.Write("last", "")
-	a.Events.Await("gateway", "the turn that lost its terminal", func(row status.Row) bool { return len(row.Conversations) == 2 })
 }
 
 func TestTheHookNeverWaitsForItsReader(t *testing.T) {

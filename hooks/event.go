@@ -1,5 +1,4 @@
-// Package hooks turns what Hermes says into signals: the events that its plugin writes to a
-// pipe, and the meaning of its screens.
+// Package hooks is the channel to Hermes's plugin, both ways, and says what its events mean.
 package hooks
 
 import (

@@ -13,7 +13,11 @@ func (m *Machine) derive(now time.Time) Row {
 	row.Subagents = len(m.subagents)
 	row.Conversations = m.conversations(now)
 
-	next := activity(m.turns, m.prompts(), row.Subagents, m.last.idle())
+	prompts := m.prompts()
+	if len(prompts) > 0 && !m.stopped {
+		row.Prompt = prompts[0].public()
+	}
+	next := activity(m.turns, prompts, row.Subagents, m.last.idle())
 	if next.State == Idle && !m.holdUntil.IsZero() {
 		next = Activity{State: Running}
 	}

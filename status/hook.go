@@ -182,10 +182,10 @@ func (m *Machine) applyToTurn(t *turn, s Signal) {
 
 // ask opens a prompt. Newer Hermes reports each one twice, and the older hook says more.
 func (m *Machine) ask(t *turn, s Signal) {
-	prompt := Prompt{Kind: s.Ask, Text: s.Text, Hooked: true, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
+	prompt := Prompt{Kind: s.Ask, Text: s.Text, Hooked: true, Request: s.Request, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
 	for i, open := range t.prompts {
 		twins := open.Kind == prompt.Kind && open.generic != prompt.generic
-		repeated := open.Kind == prompt.Kind && open.key == prompt.key && open.Text == prompt.Text
+		repeated := open.Kind == prompt.Kind && open.key == prompt.key && open.Text == prompt.Text && open.Handle == prompt.Handle
 		if twins && open.generic {
 			prompt.Serial = open.Serial
 			t.prompts[i] = prompt
@@ -202,6 +202,9 @@ func (m *Machine) ask(t *turn, s Signal) {
 // resolve closes the oldest prompt that the signal answers.
 func (m *Machine) resolve(t *turn, s Signal) {
 	at := slices.IndexFunc(t.prompts, func(p Prompt) bool {
+		if s.Request.Handle != "" {
+			return p.Handle == s.Request.Handle
+		}
 		return (p.key == s.Key || s.Key == "" || p.key == "") && (s.Ask == "" || p.Kind == s.Ask)
 	})
 	// A tool with no id may be any of several, so its end answers no other tool's prompt.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -213,7 +214,10 @@ func (m *Machine) prompts() []Prompt {
 		open = append(open, t.prompts...)
 	}
 	if len(open) == 0 && m.screen.prompt.Serial != 0 {
-		return []Prompt{m.screen.prompt}
+		open = []Prompt{m.screen.prompt}
+	}
+	for i := range open {
+		open[i].ID = m.facts.ID + "-" + strconv.Itoa(open[i].Serial)
 	}
 	slices.SortFunc(open, func(a, b Prompt) int { return cmp.Compare(a.Serial, b.Serial) })
 	return open

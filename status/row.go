@@ -5,6 +5,7 @@ package status
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -76,8 +77,45 @@ type Row struct {
 	Tokens    int64  `json:"tokens"`
 	ExitCode  *int   `json:"exit_code"`
 
+	Agent          string      `json:"agent"`
+	Prompt         *OpenPrompt `json:"prompt,omitempty"`
+	Missed         int         `json:"missed"`
+	Background     int         `json:"background"`
+	Title          string      `json:"title"`
+	TitleIsPrompt  bool        `json:"title_is_prompt,omitempty"` // Hermes has chosen no title yet.
+	Branch         string      `json:"branch"`
+	Reply          string      `json:"reply"`
+	Unread         bool        `json:"unread"`
+	Muted          bool        `json:"muted"`
+	CostUSD        *float64    `json:"cost_usd"`
+	ContextPercent *float64    `json:"context_percent"`
+	Number         int         `json:"number"`
+	Ending         Ending      `json:"ending"`
+
 	Conversations []Conversation `json:"conversations,omitempty"`
 }
+
+// AgentHermes is the agent of a row whose program is Hermes.
+const AgentHermes = "hermes"
+
+// OpenPrompt names the prompt that a row's detail describes.
+type OpenPrompt struct {
+	ID      string     `json:"id"`
+	Kind    PromptKind `json:"kind"`
+	Expires *Time      `json:"expires"`
+	Choices []string   `json:"choices,omitempty"`
+}
+
+// Ending is how a session ended.
+type Ending string
+
+// The endings of a session.
+const (
+	Quit    Ending = "quit"
+	Killed  Ending = "killed" // By `seance kill`.
+	Crashed Ending = "crashed"
+	CutOff  Ending = "cut_off" // Its terminal or its machine went away.
+)
 
 // Activity is the state of a row or of one of its conversations.
 type Activity struct {
@@ -112,9 +150,31 @@ func ByUrgency(a, b Row) int {
 func (r Row) Ended(at time.Time) Row {
 	if r.State != Exited {
 		r.Activity = Activity{State: Exited, Confirmed: true, Outcome: r.Outcome, Since: Time{at}}
-		r.Subagents, r.Conversations = 0, nil
+		r.Subagents, r.Background, r.Conversations, r.Unread = 0, 0, nil, false
+	}
+	return r.Unquoted()
+}
+
+// Unquoted returns the row as the history keeps it: with no command, question, prompt or reply.
+func (r Row) Unquoted() Row {
+	r.Activity = r.Activity.unquoted()
+	r.Prompt, r.Reply = nil, ""
+	if r.TitleIsPrompt {
+		r.Title, r.TitleIsPrompt = "", false
+	}
+	r.Conversations = slices.Clone(r.Conversations)
+	for i := range r.Conversations {
+		r.Conversations[i].Activity = r.Conversations[i].unquoted()
 	}
 	return r
+}
+
+// unquoted relies on a detail quoting only after a colon. A failure's cause is our own words.
+func (a Activity) unquoted() Activity {
+	if !strings.HasPrefix(a.Detail, "Failed: ") && !strings.HasPrefix(a.Detail, "Retrying: ") {
+		a.Detail, _, _ = strings.Cut(a.Detail, ":")
+	}
+	return a
 }
 
 // become takes on the next activity, and keeps Since unless the state changed.

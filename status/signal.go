@@ -72,6 +72,7 @@ type Signal struct {
 	Ask     PromptKind // Set when the signal opens or closes a prompt.
 	Text    string     // A tool's name, a prompt, a choice, a reply, a cause or a new name.
 	Retry   string     // What to show while Hermes waits to try again.
+	Request Request    // What the plugin says of the prompt that this opens; of one that it closes, the handle.
 	Outcome Outcome
 	Tokens  int64
 	Open    []string // Resync: the turns that are still open.
@@ -98,16 +99,35 @@ const (
 	Password PromptKind = "password"
 )
 
+// Request is what the plugin knows of a prompt. It stays in the session's memory.
+type Request struct {
+	Handle  string // The plugin's name for the prompt.
+	Address string // Where the plugin takes an answer; "" if it cannot apply one.
+	Whole   string // The command or question, unmasked.
+	Choices []string
+	Expires time.Time
+}
+
 // Prompt is one open request for input.
 type Prompt struct {
 	Serial int // Counts the session's prompts, from 1.
 	Kind   PromptKind
 	Text   string
 	Hooked bool // A hook opened it, so one will report the answer.
+	ID     string
+	Request
 
 	pid     int
 	key     string
 	generic bool // From the human-input hooks, which repeat what older hooks say.
+}
+
+func (p Prompt) public() *OpenPrompt {
+	open := &OpenPrompt{ID: p.ID, Kind: p.Kind, Choices: p.Choices}
+	if !p.Expires.IsZero() {
+		open.Expires = &Time{p.Expires}
+	}
+	return open
 }
 
 // Detail is the prompt as a row shows it.

@@ -8,24 +8,25 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/proc"
+	"seance/internal/session"
 	"seance/pty"
 	"seance/status"
 )
 
 // runDirect runs Hermes on our own descriptors and in our own job, for pipes and background
 // jobs. It does not return.
-func (l launch) runDirect(s *session) {
+func (l launch) runDirect(s *session.Session) {
 	proc.AdoptOrphans()
-	pid, err := l.spawn(s.environment(), dieWithUs())
+	pid, err := l.spawn(s.Environment(), dieWithUs())
 	if err != nil {
-		s.abandon()
+		s.Abandon()
 		l.failed(err)
 	}
 	// Only now, or Hermes would not inherit a signal that was ignored.
 	signals := subscribe(passedOn...)
 	// The terminal stops the whole job. We stop after Hermes, once the row says so.
 	subscribe(syscall.SIGTTIN, syscall.SIGTTOU)
-	s.begin(pid, os.Getpid())
+	s.Begin(pid, os.Getpid())
 	releaseStreams()
 
 	changes := make(chan waitStatus)
@@ -50,12 +51,12 @@ func (l launch) runDirect(s *session) {
 		case change := <-changes:
 			switch {
 			case change.ended():
-				s.end(new(change.code()), hasOrphans())
+				s.End(new(change.code()), hasOrphans())
 				endLike(change)
 			case change.continued():
-				s.note(status.Continue)
+				s.Note(status.Continue)
 			default:
-				s.note(status.Stop)
+				s.Note(status.Stop)
 				// Whoever sent Hermes alone a SIGSTOP will continue Hermes alone.
 				if change.signal() != syscall.SIGSTOP {
 					stopBy(change.signal(), false)

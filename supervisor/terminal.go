@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"seance/internal/session"
 	"seance/pty"
 	"seance/status"
 )
@@ -18,7 +19,7 @@ const foregroundPoll = 100 * time.Millisecond
 
 // job is Hermes on a pseudo-terminal, as the wrapper sees it.
 type job struct {
-	session    *session
+	session    *session.Session
 	relay      *pty.Relay
 	monitor    channel
 	monitorPID int
@@ -27,7 +28,7 @@ type job struct {
 }
 
 // runOnTerminal returns only if Hermes could not be started this way.
-func (l launch) runOnTerminal(s *session, prepare func() error) error {
+func (l launch) runOnTerminal(s *session.Session, prepare func() error) error {
 	outer, err := pty.OpenTerminal()
 	if err != nil {
 		return err
@@ -36,11 +37,11 @@ func (l launch) runOnTerminal(s *session, prepare func() error) error {
 	if j.relay, err = pty.NewRelay(outer); err != nil {
 		return err
 	}
-	if j.monitorPID, j.monitor, err = l.startMonitor(outer, j.relay, s.environment()); err != nil {
+	if j.monitorPID, j.monitor, err = l.startMonitor(outer, j.relay, s.Environment()); err != nil {
 		return err
 	}
 	// The rest is made ready while the monitor starts up.
-	s.attach(j.relay)
+	s.Attach(j.relay)
 	if err = prepare(); err == nil {
 		j.signals = subscribe(append(passedOn, syscall.SIGWINCH, syscall.SIGCONT)...)
 		_, err = j.relay.Start()
@@ -58,7 +59,7 @@ func (l launch) runOnTerminal(s *session, prepare func() error) error {
 		j.giveUp()
 		l.failed(syscall.Errno(report.value))
 	default:
-		s.begin(int(report.value), j.monitorPID)
+		s.Begin(int(report.value), j.monitorPID)
 	}
 	j.finish(j.supervise())
 	return nil
@@ -66,7 +67,7 @@ func (l launch) runOnTerminal(s *session, prepare func() error) error {
 
 func (j *job) giveUp() {
 	j.relay.Pause()
-	j.session.abandon()
+	j.session.Abandon()
 	j.dismissMonitor()
 }
 
@@ -130,11 +131,11 @@ func (j *job) handle(arrived syscall.Signal) {
 func (j *job) suspend(stop syscall.Signal) {
 	wantsTerminal := stop == syscall.SIGTTIN || stop == syscall.SIGTTOU
 	if !wantsTerminal || !pty.Foreground(0) {
-		j.session.note(status.Stop)
+		j.session.Note(status.Stop)
 		j.relay.Pause()
 		// A script that runs us must stop too, or its shell would never notice.
 		stopBy(stop, stop != syscall.SIGSTOP)
-		j.session.note(status.Continue)
+		j.session.Note(status.Continue)
 	}
 	j.resume(true)
 }
@@ -154,7 +155,7 @@ func (j *job) resume(stopped bool) {
 
 // finish updates the row before the last output, which a stalled terminal can hold up for ever.
 func (j *job) finish(end waitStatus, orphans bool) {
-	j.session.end(new(end.code()), orphans)
+	j.session.End(new(end.code()), orphans)
 	signal.Reset(syscall.SIGTERM)
 	j.relay.Finish(end == 0)
 	j.monitor.send(orderLeave, 0)

@@ -1,5 +1,4 @@
-// Package supervisor runs a session's life: it starts Hermes, passes on signals and job
-// control, and owns the one loop that decides the session's state.
+// Package supervisor runs a process's life: it starts it, and passes on signals and job control.
 package supervisor
 
 import (
@@ -8,14 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"seance/internal/config"
-	"seance/internal/install"
-	"seance/internal/profile"
+	"seance/internal/hermes"
+	"seance/internal/session"
 	"seance/internal/store"
 	"seance/internal/text"
 	"seance/pty"
@@ -36,22 +34,20 @@ func Wrap(args []string) {
 		say("%v", err)
 		os.Exit(127)
 	}
-	hermes := launch{path, args}
-	if relaunched() {
-		_ = os.Unsetenv(envHolder)
-		hermes.replaceSelf()
+	program := launch{path, args}
+	if session.Relaunched() {
+		session.ReleasePipe()
+		program.replaceSelf()
 	}
 	settings, err := config.Load()
 	if err == nil && settings.HermesHooks {
-		err = hermes.track(settings)
+		err = program.track(settings)
 	}
 	if err != nil {
 		say("%v; running Hermes untracked", err)
 	}
-	for _, name := range sessionVariables {
-		_ = os.Unsetenv(name)
-	}
-	hermes.replaceSelf()
+	session.Leave()
+	program.replaceSelf()
 }
 
 // track returns only if it could not start Hermes under a session.
@@ -60,16 +56,14 @@ func (l launch) track(settings config.Settings) error {
 	if err != nil {
 		return err
 	}
-	s := newSession(sessions, settings, profile.Chosen(l.args))
+	s := session.New(sessions, settings, hermes.ChosenProfile(l.args))
 	prepare := func() error {
-		if err := s.open(); err != nil {
+		if err := s.Open(); err != nil {
 			return err
 		}
-		guarded(func() {
-			for _, news := range install.Refresh(s.profile, sessions.Root()) {
-				say("%s", news)
-			}
-		})()
+		for _, news := range s.RefreshPlugins() {
+			say("%s", news)
+		}
 		return nil
 	}
 	if onTerminal() {
@@ -99,8 +93,7 @@ func (l launch) replaceSelf() {
 
 // spawn starts Hermes as our child, with every descriptor that we inherited.
 func (l launch) spawn(env []string, attributes *syscall.SysProcAttr) (pid int, err error) {
-	sid, _ := unix.Getsid(0)
-	env = append(env, envSID+"="+strconv.Itoa(sid), envParent+"="+strconv.Itoa(os.Getpid()))
+	env = append(env, session.ParentVariables()...)
 	return syscall.ForkExec(l.path, l.argv(), &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}, Sys: attributes})
 }
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"seance/hooks"
 	"seance/internal/control"
+	"seance/internal/hermes"
 )
 
 func answerCommand() *cobra.Command {
@@ -14,7 +14,7 @@ func answerCommand() *cobra.Command {
 		Long: "Answer the approval or question that is open now. allow means this once.",
 		Args: cobra.ExactArgs(2), ValidArgsFunction: completeSessions(1, false),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if request.Text, err = hooks.CleanText(args[1]); err != nil {
+			if request.Text, err = hermes.CleanText(args[1]); err != nil {
 				return err
 			}
 			prompt, err := ask(cmd.Context(), args[0], request)

@@ -14,8 +14,8 @@ import (
 	"seance/internal/config"
 	"seance/internal/control"
 	"seance/internal/install"
+	"seance/internal/session"
 	"seance/status"
-	"seance/supervisor"
 )
 
 func ctlCommand() *cobra.Command {
@@ -34,7 +34,7 @@ func ctlCommand() *cobra.Command {
 				}
 			}
 			isHook := len(words) > 0 && words[0] == "hermes-hook"
-			if !isHook || supervisor.EnclosingFolder() == "" {
+			if !isHook || session.EnclosingFolder() == "" {
 				if app := install.NextOnPath("seance"); app != "" {
 					return syscall.Exec(app, append([]string{"seance", "ctl"}, args...), os.Environ())
 				}
@@ -68,7 +68,7 @@ func applyHook(cmd *cobra.Command, name status.Kind) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the event, which must be one JSON object of at most 64 MiB: %w", err)
 	}
-	if folder := supervisor.EnclosingFolder(); folder != "" {
+	if folder := session.EnclosingFolder(); folder != "" {
 		event = event.Clipped()
 		event.Name, event.PID, event.Watched = name, 0, false
 		ctx, cancel := withTimeout(cmd.Context(), quickAnswer)

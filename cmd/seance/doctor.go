@@ -8,7 +8,7 @@ import (
 
 	"seance/internal/control"
 	"seance/internal/doctor"
-	"seance/internal/profile"
+	"seance/internal/hermes"
 	"seance/internal/text"
 	"seance/internal/view"
 )
@@ -38,7 +38,7 @@ func printFindings(cmd *cobra.Command, findings []doctor.Finding) {
 	out := cmd.OutOrStdout()
 	styles := map[doctor.Verdict]view.Style{doctor.OK: view.Green, doctor.Warning: view.Orange, doctor.Fault: view.Red}
 	for _, finding := range findings {
-		if finding.Profile != "" && finding.Profile != profile.Default {
+		if finding.Profile != "" && finding.Profile != hermes.DefaultProfile {
 			finding.Message = "profile " + finding.Profile + ": " + finding.Message
 		}
 		fmt.Fprintln(out, styles[finding.Status].Paint(fmt.Sprintf("%-7s", finding.Status), wantsColour(out)), text.Line(finding.Message))

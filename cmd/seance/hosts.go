@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"seance/hooks"
 	"seance/internal/config"
+	"seance/internal/hermes"
 	"seance/internal/remote"
 )
 
@@ -35,7 +35,7 @@ func remotable(verb *cobra.Command) *cobra.Command {
 			return call.RunOnTerminal(cmd.Context())
 		}
 		if slices.Contains(args, "-") {
-			input, err := argumentOrInput(cmd, "-", hooks.PromptLimit)
+			input, err := argumentOrInput(cmd, "-", hermes.PromptLimit)
 			if call.Input = []byte(input); err != nil {
 				return err
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seance/internal/hermes"
 	"seance/internal/install"
-	"seance/internal/profile"
 	"seance/internal/text"
 )
 
@@ -23,7 +23,7 @@ func installCommand() *cobra.Command {
 			in := newInstaller(cmd, dryRun)
 			in.InstallLinks(!keepPath)
 			linked := len(in.News)
-			for _, p := range profile.All() {
+			for _, p := range hermes.Profiles() {
 				in.InstallPlugins(p, headroom)
 			}
 			var advice []string

@@ -3,9 +3,9 @@ package main
 import (
 	"strconv"
 
-	"github.com/spf13/cobra"
+	"seance/internal/session"
 
-	"seance/supervisor"
+	"github.com/spf13/cobra"
 )
 
 // reportCommand is run by the plugin, in a Hermes that no wrapper started.
@@ -17,7 +17,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return supervisor.Report(pid, args[1])
+			return session.Report(pid, args[1])
 		},
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seance/hooks"
 	"seance/internal/control"
+	"seance/internal/hermes"
 )
 
 func sendCommand() *cobra.Command {
@@ -20,14 +20,14 @@ func sendCommand() *cobra.Command {
 			"Exit codes: 0 done, 1 refused, 3 needs input, 4 the turn failed or was interrupted,\n5 the session ended, 124 timed out.",
 		Args: cobra.ExactArgs(2), ValidArgsFunction: completeSessions(1, false),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			prompt, err := argumentOrInput(cmd, args[1], hooks.PromptLimit)
+			prompt, err := argumentOrInput(cmd, args[1], hermes.PromptLimit)
 			if err == nil {
-				request.Text, err = hooks.CleanText(prompt)
+				request.Text, err = hermes.CleanText(prompt)
 			}
 			if err != nil {
 				return err
 			}
-			if meaning := hooks.CommandIn(request.Text); meaning != "" && !raw {
+			if meaning := hermes.CommandIn(request.Text); meaning != "" && !raw {
 				return fmt.Errorf("nothing was typed, because Hermes would act on the text: %s; add --raw if you mean that", meaning)
 			}
 			ctx, cancel := withTimeout(cmd.Context(), timeout)

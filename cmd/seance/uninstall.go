@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seance/internal/profile"
+	"seance/internal/hermes"
 	"seance/internal/store"
 )
 
@@ -17,7 +17,7 @@ func uninstallCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in := newInstaller(cmd, dryRun)
 			in.UninstallLinks()
-			for _, p := range profile.All() {
+			for _, p := range hermes.Profiles() {
 				in.UninstallPlugins(p)
 			}
 			sessions, err := store.Open()

@@ -59,15 +59,24 @@ const (
 	Peek      Op = "peek"
 	Reply     Op = "reply"
 	Rename    Op = "rename"
+	Prompt    Op = "prompt"
+	Mute      Op = "mute"
+	Unmute    Op = "unmute"
+	Read      Op = "read"
+	Unread    Op = "unread"
 )
 
 // Request is one request. Its text has been checked by the sender, who is the same user.
 type Request struct {
-	Op     Op           `json:"op"`
-	Text   string       `json:"text,omitempty"`
-	Queue  bool         `json:"queue,omitempty"`
-	Wait   bool         `json:"wait,omitempty"`
-	Expect string       `json:"expect,omitempty"` // Answer only if this is the row's detail.
+	Op     Op     `json:"op"`
+	Text   string `json:"text,omitempty"`
+	Queue  bool   `json:"queue,omitempty"`
+	Wait   bool   `json:"wait,omitempty"`
+	Expect string `json:"expect,omitempty"` // Answer only if this is the row's detail.
+	Prompt string `json:"prompt,omitempty"` // Answer, or show, only the prompt with this id.
+	Raw    bool   `json:"raw,omitempty"`    // The text may be a command of Hermes's.
+	// Caller is the session in which the sender runs on another machine, where we cannot see.
+	Caller string       `json:"caller,omitempty"`
 	Event  *hooks.Event `json:"event,omitempty"`
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"seance/internal/config"
+	"seance/internal/hermes"
 	"seance/internal/install"
 	"seance/internal/notify"
-	"seance/internal/profile"
 	"seance/internal/store"
 	"seance/internal/text"
 )
@@ -47,13 +47,13 @@ func (r *report) add(check string, verdict Verdict, fix, format string, args ...
 // Examine runs every check.
 func Examine(ctx context.Context) []Finding {
 	var r report
-	hermes := r.checkPath()
+	program := r.checkPath()
 	settings := r.checkSettings()
 	r.checkStore()
 	throughHeadroom := false
-	for _, p := range profile.All() {
+	for _, p := range hermes.Profiles() {
 		r.profile = p.Name
-		throughHeadroom = r.checkProfile(ctx, p, hermes, settings) || throughHeadroom
+		throughHeadroom = r.checkProfile(ctx, p, program, settings) || throughHeadroom
 	}
 	r.profile = ""
 	r.checkProxy(ctx, settings, throughHeadroom)
@@ -73,13 +73,13 @@ func (r *report) checkPath() string {
 	default:
 		r.add("wrapper", OK, "", "%s is first on PATH", first)
 	}
-	hermes := install.NextOnPath("hermes")
-	if hermes == "" {
+	program := install.NextOnPath("hermes")
+	if program == "" {
 		r.add("hermes", Fault, "pipx install hermes-agent", "there is no Hermes on PATH")
 	} else {
-		r.add("hermes", OK, "", "the wrapper runs %s", hermes)
+		r.add("hermes", OK, "", "the wrapper runs %s", program)
 	}
-	return hermes
+	return program
 }
 
 func editCommand(path string) string { return "${EDITOR:-vi} " + text.ShellWord(path) }

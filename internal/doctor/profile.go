@@ -15,12 +15,12 @@ import (
 	"seance/hooks"
 	"seance/internal/config"
 	"seance/internal/headroom"
+	"seance/internal/hermes"
 	"seance/internal/install"
-	"seance/internal/profile"
 )
 
 // checkProfile reports whether the profile has a use for the Headroom proxy.
-func (r *report) checkProfile(ctx context.Context, p profile.Profile, hermes string, settings config.Settings) bool {
+func (r *report) checkProfile(ctx context.Context, p hermes.Profile, program string, settings config.Settings) bool {
 	hermesConfig, err := install.ReadConfig(p)
 	if err != nil {
 		r.add("config", Fault, editCommand(p.Config()), "cannot read %s: %v", p.Config(), err)
@@ -43,11 +43,11 @@ func (r *report) checkProfile(ctx context.Context, p profile.Profile, hermes str
 	}
 	probed := ""
 	for _, plugin := range plugins {
-		if !r.checkPlugin(plugin, hermesConfig) || hermes == "" {
+		if !r.checkPlugin(plugin, hermesConfig) || program == "" {
 			continue
 		}
 		if probed == "" {
-			probed = probe(ctx, hermes, p)
+			probed = probe(ctx, program, p)
 		}
 		r.checkLoading(plugin, probed)
 	}
@@ -81,10 +81,10 @@ func (r *report) checkPlugin(plugin install.Plugin, hermesConfig install.Config)
 
 // probe has Hermes load its plugins, and returns what it printed. Hermes loads them to look for
 // a command that it does not know, and then only complains.
-func probe(ctx context.Context, hermes string, p profile.Profile) string {
+func probe(ctx context.Context, program string, p hermes.Profile) string {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, hermes, "-p", p.Name, "seance-probe")
+	command := exec.CommandContext(ctx, program, "-p", p.Name, "seance-probe")
 	command.Env = append(os.Environ(), "SEANCE_PROBE=1", "HERMES_HOME="+p.Home)
 	command.WaitDelay = time.Second
 	output, _ := command.CombinedOutput()
@@ -103,7 +103,7 @@ func (r *report) checkLoading(plugin install.Plugin, probed string) {
 }
 
 // checkGateway looks for a gateway that started before its plugins were written.
-func (r *report) checkGateway(p profile.Profile, plugins []install.Plugin) {
+func (r *report) checkGateway(p hermes.Profile, plugins []install.Plugin) {
 	var gateway struct{ PID int32 }
 	if content, err := os.ReadFile(filepath.Join(p.Home, "gateway.pid")); err != nil || json.Unmarshal(content, &gateway) != nil {
 		return
@@ -127,7 +127,7 @@ func (r *report) checkGateway(p profile.Profile, plugins []install.Plugin) {
 // checkProxy asks only an address that is in use, or that the user's tool would ask.
 func (r *report) checkProxy(ctx context.Context, settings config.Settings, needed bool) {
 	wanted := needed
-	for _, p := range profile.All() {
+	for _, p := range hermes.Profiles() {
 		wanted = wanted || install.Plugin{Name: install.HeadroomPlugin, Profile: p}.Installed()
 	}
 	if !wanted {

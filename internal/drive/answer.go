@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"seance/hooks"
+	"seance/internal/hermes"
 	"seance/pty"
 	"seance/status"
 )
@@ -73,7 +73,7 @@ func isOpen(view status.View, prompt status.Prompt) bool {
 }
 
 // press types the keys that choose returns, once it returns any, if the prompt is still the only one.
-func (d *Driver) press(ctx context.Context, prompt status.Prompt, choose func(hooks.Reading) (keys string, ready bool)) error {
+func (d *Driver) press(ctx context.Context, prompt status.Prompt, choose func(hermes.Reading) (keys string, ready bool)) error {
 	var keys string
 	now, err := d.awaitScreen(ctx, drawTime, func(m moment) (ready bool) {
 		if m.screen.Ask == prompt.Kind && m.settled() {
@@ -91,7 +91,7 @@ func (d *Driver) press(ctx context.Context, prompt status.Prompt, choose func(ho
 
 // pick returns the choice that Hermes should report.
 func (d *Driver) pick(ctx context.Context, prompt status.Prompt, allow bool) (choice string, err error) {
-	err = d.press(ctx, prompt, func(screen hooks.Reading) (key string, ready bool) {
+	err = d.press(ctx, prompt, func(screen hermes.Reading) (key string, ready bool) {
 		key, choice = screen.ApprovalKey(allow)
 		return key, key != ""
 	})
@@ -102,13 +102,13 @@ func (d *Driver) pick(ctx context.Context, prompt status.Prompt, allow bool) (ch
 func (d *Driver) write(ctx context.Context, prompt status.Prompt, answer string) error {
 	const down, enter = "\x1b[B", "\r"
 	for step, pasted := "", false; !pasted; {
-		err := d.press(ctx, prompt, func(screen hooks.Reading) (string, bool) {
+		err := d.press(ctx, prompt, func(screen hermes.Reading) (string, bool) {
 			if screen.Typable {
 				pasted = !screen.Draft
 				return pty.Paste(answer), pasted
 			}
 			menu := screen.Menu()
-			selected := slices.IndexFunc(menu, func(c hooks.Choice) bool { return c.Selected })
+			selected := slices.IndexFunc(menu, func(c hermes.Choice) bool { return c.Selected })
 			// One key at a time, and each only when the last has been drawn.
 			if selected < 0 || !menu[len(menu)-1].IsOther() || menu[selected].Key == step {
 				return "", false
@@ -123,5 +123,5 @@ func (d *Driver) write(ctx context.Context, prompt status.Prompt, answer string)
 		}
 	}
 	shown := draftSettles()
-	return d.press(ctx, prompt, func(screen hooks.Reading) (string, bool) { return enter, shown(screen) })
+	return d.press(ctx, prompt, func(screen hermes.Reading) (string, bool) { return enter, shown(screen) })
 }

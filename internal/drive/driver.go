@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"seance/hooks"
 	"seance/internal/control"
+	"seance/internal/hermes"
 	"seance/pty"
 	"seance/status"
 )
@@ -44,7 +44,7 @@ type Driver struct {
 // moment is the row and the screen, seen together.
 type moment struct {
 	status.View
-	screen hooks.Reading
+	screen hermes.Reading
 	// quietSince is the user's last key as of then. Any later one voids what was seen.
 	quietSince time.Time
 }
@@ -89,7 +89,7 @@ func (d *Driver) awaitRow(ctx context.Context, limit time.Duration, satisfied fu
 // awaitScreen returns the first moment that satisfies the condition, or else the last.
 func (d *Driver) awaitScreen(ctx context.Context, limit time.Duration, satisfied func(moment) bool) (moment, error) {
 	for deadline := time.Now().Add(limit); ; time.Sleep(glanceEvery) {
-		now := moment{quietSince: d.Relay.TypedAt(), screen: hooks.ReadScreen(d.Relay.Screen.Snapshot())}
+		now := moment{quietSince: d.Relay.TypedAt(), screen: hermes.ReadScreen(d.Relay.Screen.Snapshot())}
 		now.View, _ = d.Watch()
 		switch {
 		case now.State == status.Exited:
@@ -109,14 +109,14 @@ func (m moment) settled() bool { return time.Since(m.quietSince) > echoTime }
 
 // draftSettles returns a condition that holds once text has been at the prompt long enough for
 // Enter to submit it.
-func draftSettles() func(hooks.Reading) bool {
+func draftSettles() func(hermes.Reading) bool {
 	var since time.Time
-	return func(screen hooks.Reading) bool {
+	return func(screen hermes.Reading) bool {
 		shown := screen.Draft && screen.Typable
 		if shown && since.IsZero() {
 			since = time.Now()
 		}
-		return shown && time.Since(since) >= hooks.EnterDelay
+		return shown && time.Since(since) >= hermes.EnterDelay
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"seance/hooks"
 	"seance/internal/control"
+	"seance/internal/hermes"
 	"seance/pty"
 	"seance/status"
 )
@@ -65,7 +65,7 @@ func (d *Driver) submit(ctx context.Context, prompt string) (int, error) {
 		return 0, err
 	}
 	defer release()
-	ready, err := d.paste(ctx, hooks.GuardEnter(prompt))
+	ready, err := d.paste(ctx, hermes.GuardEnter(prompt))
 	if err != nil {
 		return 0, err
 	}
@@ -82,7 +82,7 @@ func (d *Driver) submit(ctx context.Context, prompt string) (int, error) {
 	if err != nil {
 		return 0, because(err, "the text was pasted, but Hermes did not show it at an idle prompt, so Enter was not pressed")
 	}
-	if hooks.IsCommand(prompt) {
+	if hermes.IsCommand(prompt) {
 		_, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool { return !m.screen.Draft || m.screen.Ask != "" })
 		return 0, because(err, "the command was typed, but Hermes did not take it")
 	}
@@ -108,7 +108,7 @@ func (d *Driver) paste(ctx context.Context, text string) (moment, error) {
 		} else if ready.screen.Surface != status.SurfaceTUI {
 			return ready, d.Relay.Type(pty.Paste(text), ready.quietSince)
 		}
-		if err := d.Relay.PasteSteadily(text, hooks.TUIPasteStall, ready.quietSince); !errors.Is(err, pty.ErrStalled) {
+		if err := d.Relay.PasteSteadily(text, hermes.TUIPasteStall, ready.quietSince); !errors.Is(err, pty.ErrStalled) {
 			return ready, err
 		}
 		ctx, shown := context.WithoutCancel(ctx), draftSettles()

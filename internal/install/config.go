@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"seance/internal/profile"
+	"seance/internal/hermes"
 	"seance/internal/yamledit"
 )
 
@@ -28,9 +28,9 @@ type Config struct {
 }
 
 // ReadConfig reads a profile's config, which is empty if there is none.
-func ReadConfig(p profile.Profile) (Config, error) { return new(Installer).readConfig(p) }
+func ReadConfig(p hermes.Profile) (Config, error) { return new(Installer).readConfig(p) }
 
-func (in *Installer) readConfig(p profile.Profile) (Config, error) {
+func (in *Installer) readConfig(p hermes.Profile) (Config, error) {
 	source, err := in.read(p.Config())
 	if err != nil {
 		return Config{}, err
@@ -138,7 +138,7 @@ func leftAlone(p Plugin, path []string, name string, cause error) error {
 		p.Profile.Config(), cause, name, strings.Join(path, "."))
 }
 
-func (in *Installer) rewriteConfig(p profile.Profile, before, after []byte) error {
+func (in *Installer) rewriteConfig(p hermes.Profile, before, after []byte) error {
 	if _, err := os.Stat(filepath.Join(p.Home, ".managed")); err == nil || strings.TrimSpace(os.Getenv("HERMES_MANAGED")) != "" {
 		return errors.New("it is managed by a package manager")
 	}
@@ -146,7 +146,7 @@ func (in *Installer) rewriteConfig(p profile.Profile, before, after []byte) erro
 }
 
 // undo takes back one edit of ours, if it is still there.
-func (in *Installer) undo(p profile.Profile, edit configEdit) error {
+func (in *Installer) undo(p hermes.Profile, edit configEdit) error {
 	config, err := in.readConfig(p)
 	if err == nil && !config.Lists(edit.Path, edit.Name) {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"seance/internal/profile"
+	"seance/internal/hermes"
 	"seance/internal/yamledit"
 	"seance/resources"
 )
@@ -29,7 +29,7 @@ const (
 // Plugin is one plugin's folder in one profile.
 type Plugin struct {
 	Name    string
-	Profile profile.Profile
+	Profile hermes.Profile
 }
 
 // receipt records what we wrote, so that it can be told from others' work and taken back.

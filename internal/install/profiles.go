@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"seance/internal/profile"
+	"seance/internal/hermes"
 )
 
 // pluginsFor returns the status plugin, and the Headroom one if it is wanted or already there.
-func pluginsFor(p profile.Profile, headroom bool) []Plugin {
+func pluginsFor(p hermes.Profile, headroom bool) []Plugin {
 	plugins := []Plugin{{StatusPlugin, p}}
 	if tool := (Plugin{HeadroomPlugin, p}); headroom || tool.Installed() {
 		plugins = append(plugins, tool)
@@ -25,7 +25,7 @@ func pluginsFor(p profile.Profile, headroom bool) []Plugin {
 }
 
 // InstallPlugins installs and enables the plugins in one profile.
-func (in *Installer) InstallPlugins(p profile.Profile, headroom bool) {
+func (in *Installer) InstallPlugins(p hermes.Profile, headroom bool) {
 	in.locked(p, func() {
 		for _, plugin := range pluginsFor(p, headroom) {
 			// The user may have turned the Headroom tool off since; only asking again overrides that.
@@ -37,7 +37,7 @@ func (in *Installer) InstallPlugins(p profile.Profile, headroom bool) {
 }
 
 // UninstallPlugins takes back what InstallPlugins did, in the opposite order.
-func (in *Installer) UninstallPlugins(p profile.Profile) {
+func (in *Installer) UninstallPlugins(p hermes.Profile) {
 	for _, plugin := range slices.Backward(pluginsFor(p, false)) {
 		if !plugin.Installed() {
 			continue
@@ -53,7 +53,7 @@ func (in *Installer) UninstallPlugins(p profile.Profile) {
 }
 
 // locked keeps other installers out of the profile, but never waits long for one.
-func (in *Installer) locked(p profile.Profile, work func()) {
+func (in *Installer) locked(p hermes.Profile, work func()) {
 	const patience = 10 * time.Second
 	if in.Preview != nil {
 		work()
@@ -81,8 +81,8 @@ func (in *Installer) locked(p profile.Profile, work func()) {
 
 // Refresh is the wrapper's check at launch. It returns what the user should be told, once:
 // while the plugins are current and the config is as it last was, it parses nothing.
-func Refresh(p profile.Profile, stateDir string) []string {
-	if _, err := os.Stat(p.Home); err != nil && p.Name != profile.Default {
+func Refresh(p hermes.Profile, stateDir string) []string {
+	if _, err := os.Stat(p.Home); err != nil && p.Name != hermes.DefaultProfile {
 		return nil // Hermes will say that there is no such profile.
 	}
 	key := fnv.New64a()
@@ -105,7 +105,7 @@ func Refresh(p profile.Profile, stateDir string) []string {
 }
 
 // stampOf describes all that the check depends on.
-func stampOf(p profile.Profile) string {
+func stampOf(p hermes.Profile) string {
 	self, _ := os.Executable()
 	paths := []string{self, p.Config()}
 	for _, plugin := range pluginsFor(p, false) {

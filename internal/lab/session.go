@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"seance/hooks"
+	"seance/internal/hermes"
 	"seance/pty"
 	"seance/status"
 )
@@ -125,7 +125,7 @@ func (l *Lab) Hermes(name, ui string, args ...string) *Session {
 }
 
 // Reading returns what the screen shows.
-func (t *Terminal) Reading() hooks.Reading { return hooks.ReadScreen(t.Screen.Snapshot()) }
+func (t *Terminal) Reading() hermes.Reading { return hermes.ReadScreen(t.Screen.Snapshot()) }
 
 // AwaitPrompt waits for Hermes's idle, empty prompt.
 func (t *Terminal) AwaitPrompt() {
@@ -139,9 +139,9 @@ func (t *Terminal) AwaitPrompt() {
 // Type enters a line as a person would, whatever Hermes is doing.
 func (t *Terminal) Type(line string) {
 	t.Lab.T.Helper()
-	t.Press(pty.Paste(hooks.GuardEnter(line)))
+	t.Press(pty.Paste(hermes.GuardEnter(line)))
 	t.Lab.Until("the draft", func() bool { return t.Reading().Draft }, t.Text)
-	time.Sleep(hooks.EnterDelay)
+	time.Sleep(hermes.EnterDelay)
 	t.Press("\r")
 }
 

@@ -1,16 +1,16 @@
-package supervisor
+package session
 
 import (
 	"runtime/debug"
 
-	"seance/hooks"
+	"seance/internal/hermes"
 	"seance/internal/notify"
 	"seance/pty"
 	"seance/status"
 )
 
-// attach gives the session a terminal, before the relay starts.
-func (s *session) attach(relay *pty.Relay) {
+// Attach gives the session a terminal, before the relay starts.
+func (s *Session) Attach(relay *pty.Relay) {
 	s.relay, s.driver.Relay = relay, relay
 	relay.OnKey = func(key pty.Key) {
 		signal := status.Signal{Kind: status.Enter, Source: status.Keys}
@@ -24,7 +24,7 @@ func (s *session) attach(relay *pty.Relay) {
 	}
 }
 
-func (s *session) watchTerminal() {
+func (s *Session) watchTerminal() {
 	go guarded(s.readScreen)()
 	routes := notify.Routes{Settings: s.settings, Pane: s.pane, Print: s.relay.Print}
 	s.watchers.Go(guarded(notify.Announcer{
@@ -32,7 +32,7 @@ func (s *session) watchTerminal() {
 	}.Run))
 }
 
-func (s *session) readScreen() {
+func (s *Session) readScreen() {
 	s.relay.Screen.AwaitChange()
 	// Most of the heap is the emulator, which stays. By default as much again would be garbage.
 	debug.SetGCPercent(15)
@@ -43,7 +43,7 @@ func (s *session) readScreen() {
 }
 
 // look says nothing if reading the screen panics.
-func (s *session) look() (look status.Look) {
-	guarded(func() { look = hooks.ReadScreen(s.relay.Screen.Snapshot()).Look })()
+func (s *Session) look() (look status.Look) {
+	guarded(func() { look = hermes.ReadScreen(s.relay.Screen.Snapshot()).Look })()
 	return look
 }

@@ -1,4 +1,4 @@
-package supervisor
+package session
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"seance/internal/store"
 )
@@ -25,7 +27,8 @@ const (
 // sessionVariables belong to one session, and never pass to a Hermes that it starts.
 var sessionVariables = []string{envPipe, envSession, envSID, envParent, envHolder, envName, envAppGuard}
 
-func (s *session) environment() []string {
+// Environment returns ours, with the session's variables in place of any that it inherited.
+func (s *Session) Environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(sessionVariables, name)
@@ -37,6 +40,22 @@ func (s *session) environment() []string {
 	)
 }
 
+// ParentVariables returns what the process directly above Hermes adds to its environment.
+func ParentVariables() []string {
+	sid, _ := unix.Getsid(0)
+	return []string{envSID + "=" + strconv.Itoa(sid), envParent + "=" + strconv.Itoa(os.Getpid())}
+}
+
+// Leave takes the enclosing session out of this process's environment.
+func Leave() {
+	for _, name := range sessionVariables {
+		_ = os.Unsetenv(name)
+	}
+}
+
+// ReleasePipe lets the program that replaces this one use the session's pipe.
+func ReleasePipe() { _ = os.Unsetenv(envHolder) }
+
 // EnclosingFolder returns the folder of the session that this process runs in, or "".
 func EnclosingFolder() string {
 	if pipe := os.Getenv(envPipe); pipe != "" {
@@ -45,8 +64,8 @@ func EnclosingFolder() string {
 	return ""
 }
 
-// relaunched reports whether this process is a tracked Hermes that has exec'd `hermes`.
-func relaunched() bool {
+// Relaunched reports whether this process is a tracked Hermes that has exec'd `hermes`.
+func Relaunched() bool {
 	if os.Getenv(envParent) != strconv.Itoa(os.Getppid()) {
 		return false
 	}

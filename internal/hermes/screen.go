@@ -1,11 +1,10 @@
-package hooks
+package hermes
 
 import (
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"seance/internal/profile"
 	"seance/pty"
 	"seance/status"
 )
@@ -99,7 +98,7 @@ func (r *Reading) pickerOpen(input int) bool {
 func (r *Reading) atEmptyPrompt(symbols int) bool {
 	before := r.Shot.BeforeCursor
 	words := strings.Fields(before)
-	if len(words) == symbols+1 && profile.ValidName(words[0]) {
+	if len(words) == symbols+1 && validProfileName(words[0]) {
 		words = words[1:]
 	}
 	// Only what is near the cursor counts: the TUI leaves stray characters further along.

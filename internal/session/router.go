@@ -1,4 +1,4 @@
-package supervisor
+package session
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seance/hooks"
+	"seance/internal/hermes"
 	"seance/internal/proc"
 	"seance/internal/store"
 	"seance/status"
@@ -120,16 +121,16 @@ func (r *router) terminals() []terminalSession {
 
 // shows reports whether the terminal's UI has noted this conversation as its own.
 func shows(terminal terminalSession, table *proc.Table, conversation string) bool {
-	notes := []string{hooks.BreadcrumbPath(terminal.origin.HermesHome, terminal.origin.Terminal)}
+	notes := []string{hermes.BreadcrumbPath(terminal.origin.HermesHome, terminal.origin.Terminal)}
 	if terminal.Surface != status.SurfaceClassic {
 		// Only Hermes and its children: what lies deeper may be another terminal's.
 		for _, process := range append([]proc.ID{terminal.origin.Hermes}, table.Children(terminal.origin.Hermes)...) {
-			if path := process.Getenv(hooks.ActiveSessionVariable); path != "" {
+			if path := process.Getenv(hermes.ActiveSessionVariable); path != "" {
 				notes = []string{path}
 			}
 		}
 	}
-	return hooks.ConversationIn(notes[0], terminal.Started.Time) == conversation
+	return hermes.ConversationIn(notes[0], terminal.Started.Time) == conversation
 }
 
 func forward(folder string, event hooks.Event) bool {

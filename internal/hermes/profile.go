@@ -1,5 +1,4 @@
-// Package profile finds Hermes's homes, and chooses among them as Hermes does.
-package profile
+package hermes
 
 import (
 	"cmp"
@@ -9,8 +8,8 @@ import (
 	"strings"
 )
 
-// Default names the profile that lives in the root itself.
-const Default = "default"
+// DefaultProfile names the profile that lives in the root itself.
+const DefaultProfile = "default"
 
 // Profile is one Hermes home, with its own config and plugins.
 type Profile struct {
@@ -18,12 +17,12 @@ type Profile struct {
 	Home string
 }
 
-// At returns the profile whose home this is.
-func At(home string) Profile {
+// ProfileAt returns the profile whose home this is.
+func ProfileAt(home string) Profile {
 	if filepath.Base(filepath.Dir(home)) == "profiles" {
 		return Profile{filepath.Base(home), home}
 	}
-	return Profile{Default, home}
+	return Profile{DefaultProfile, home}
 }
 
 // Config returns the path of the profile's config.yaml.
@@ -31,7 +30,7 @@ func (p Profile) Config() string { return filepath.Join(p.Home, "config.yaml") }
 
 // Command returns a Hermes command line for this profile.
 func (p Profile) Command(rest string) string {
-	if p.Name == Default {
+	if p.Name == DefaultProfile {
 		return "hermes " + rest
 	}
 	return "hermes -p " + p.Name + " " + rest
@@ -45,49 +44,49 @@ func homes() (named, root string) {
 	switch {
 	case strings.HasPrefix(named, native+"/"):
 		return named, native
-	case At(named).Name != Default:
+	case ProfileAt(named).Name != DefaultProfile:
 		return named, filepath.Dir(filepath.Dir(named))
 	}
 	return named, named
 }
 
-// Chosen returns the profile that Hermes will use for these arguments.
-func Chosen(args []string) Profile {
+// ChosenProfile returns the profile that Hermes will use for these arguments.
+func ChosenProfile(args []string) Profile {
 	named, root := homes()
 	name := inArguments(args)
-	if name == "" && At(named).Name == Default {
-		if active, _ := os.ReadFile(filepath.Join(root, "active_profile")); strings.TrimSpace(string(active)) != Default {
+	if name == "" && ProfileAt(named).Name == DefaultProfile {
+		if active, _ := os.ReadFile(filepath.Join(root, "active_profile")); strings.TrimSpace(string(active)) != DefaultProfile {
 			name = strings.TrimSpace(string(active))
 		}
 	}
 	switch name = strings.ToLower(name); {
-	case name == Default:
-		return At(root)
-	case ValidName(name):
-		return At(filepath.Join(root, "profiles", name))
+	case name == DefaultProfile:
+		return ProfileAt(root)
+	case validProfileName(name):
+		return ProfileAt(filepath.Join(root, "profiles", name))
 	}
-	return At(named)
+	return ProfileAt(named)
 }
 
-// All returns every profile.
-func All() []Profile {
+// Profiles returns every profile.
+func Profiles() []Profile {
 	named, root := homes()
-	all := []Profile{At(root)}
+	all := []Profile{ProfileAt(root)}
 	entries, _ := os.ReadDir(filepath.Join(root, "profiles"))
 	for _, entry := range entries {
 		home := filepath.Join(root, "profiles", entry.Name())
-		if info, err := os.Stat(home); err == nil && info.IsDir() && ValidName(entry.Name()) {
-			all = append(all, At(home))
+		if info, err := os.Stat(home); err == nil && info.IsDir() && validProfileName(entry.Name()) {
+			all = append(all, ProfileAt(home))
 		}
 	}
-	if _, err := os.Stat(named); err == nil && !slices.Contains(all, At(named)) {
-		all = append(all, At(named))
+	if _, err := os.Stat(named); err == nil && !slices.Contains(all, ProfileAt(named)) {
+		all = append(all, ProfileAt(named))
 	}
 	return all
 }
 
-// ValidName reports whether Hermes would take this as a profile's name.
-func ValidName(name string) bool {
+// validProfileName reports whether Hermes would take this as a profile's name.
+func validProfileName(name string) bool {
 	return name != "" && len(name) <= 64 && name[0] != '-' && name[0] != '_' &&
 		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
 }
@@ -107,7 +106,7 @@ func inArguments(args []string) string {
 		case joined:
 			return name
 		case (arg == "-p" || arg == "--profile") && i+1 < len(args):
-			if ValidName(args[i+1]) {
+			if validProfileName(args[i+1]) {
 				return args[i+1]
 			}
 			return ""

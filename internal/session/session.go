@@ -1,4 +1,5 @@
-package supervisor
+// Package session owns one session's state: the loop that decides it, and all that feeds and serves it.
+package session
 
 import (
 	"cmp"
@@ -14,8 +15,9 @@ import (
 	"seance/internal/control"
 	"seance/internal/drive"
 	"seance/internal/family"
+	"seance/internal/hermes"
+	"seance/internal/install"
 	"seance/internal/proc"
-	"seance/internal/profile"
 	"seance/internal/sidebar"
 	"seance/internal/store"
 	"seance/internal/text"
@@ -26,11 +28,11 @@ import (
 // stuckTime is the longest that Hermes's stop or exit waits on tracking, as on a hung disk.
 const stuckTime = 2 * time.Second
 
-// session tracks one Hermes process. Nothing in it may end or stall that process.
-type session struct {
+// Session tracks one Hermes process. Nothing in it may end or stall that process.
+type Session struct {
 	sessions store.Store
 	settings config.Settings
-	profile  profile.Profile
+	profile  hermes.Profile
 	name     string
 	surface  string
 	started  time.Time
@@ -60,8 +62,9 @@ type delivery struct {
 	written chan struct{} // If set, closed once the journal has the signals.
 }
 
-func newSession(sessions store.Store, settings config.Settings, chosen profile.Profile) *session {
-	s := &session{
+// New returns a session that has no folder yet.
+func New(sessions store.Store, settings config.Settings, chosen hermes.Profile) *Session {
+	s := &Session{
 		sessions: sessions, settings: settings, profile: chosen, name: os.Getenv(envName), started: time.Now(),
 		journal: sessions.NewJournal(), inbox: make(chan delivery, 64),
 		stopped: make(chan struct{}), changed: make(chan struct{}),
@@ -70,8 +73,8 @@ func newSession(sessions store.Store, settings config.Settings, chosen profile.P
 	return s
 }
 
-// open creates the session's folder, pipe and socket. What arrives waits for begin.
-func (s *session) open() error {
+// Open creates the session's folder, pipe and socket. What arrives waits for begin.
+func (s *Session) Open() error {
 	if err := s.journal.Publish(); err != nil {
 		return err
 	}
@@ -90,20 +93,27 @@ func (s *session) open() error {
 	return nil
 }
 
-// abandon removes a session whose Hermes never started.
-func (s *session) abandon() { s.journal.Close() }
+// RefreshPlugins brings the profile's plugins up to date, and returns what the user should be told.
+func (s *Session) RefreshPlugins() (news []string) {
+	guarded(func() { news = install.Refresh(s.profile, s.sessions.Root()) })()
+	return news
+}
 
-// begin starts to track Hermes. Its parent is our process above it, or 0.
-func (s *session) begin(hermes, parent int) {
+// Abandon removes a session whose Hermes never started.
+func (s *Session) Abandon() { s.journal.Close() }
+
+// Begin starts to track Hermes. Its parent is our process above it, or 0.
+func (s *Session) Begin(pid, parent int) {
 	cwd, _ := os.Getwd()
 	host, _ := os.Hostname()
 	machine := status.New(status.Row{
 		ID: s.journal.ID, Name: text.Line(cmp.Or(s.name, filepath.Base(cwd))), Started: status.Time{Time: s.started},
-		PID: hermes, Cwd: cwd, TTY: cmp.Or(pty.Name(0), pty.Name(2)), Host: host, Profile: s.profile.Name, Surface: s.surface,
+		PID: pid, Cwd: cwd, TTY: cmp.Or(pty.Name(0), pty.Name(2)), Host: host, Profile: s.profile.Name, Surface: s.surface,
+		Agent: status.AgentHermes,
 	})
 	s.publish(machine.View())
 	s.origin = store.Origin{
-		Hermes: proc.Identify(hermes), Supervisor: proc.Identify(os.Getpid()), Parent: proc.Identify(parent),
+		Hermes: proc.Identify(pid), Supervisor: proc.Identify(os.Getpid()), Parent: proc.Identify(parent),
 		HermesHome: s.profile.Home, TmuxPane: os.Getenv("TMUX_PANE"),
 	}
 	s.origin.TmuxSocket, _, _ = strings.Cut(os.Getenv("TMUX"), ",")
@@ -121,8 +131,8 @@ func (s *session) begin(hermes, parent int) {
 	go guarded(func() { s.loop(machine) })()
 }
 
-// end records Hermes's exit, after its last events.
-func (s *session) end(code *int, orphans bool) {
+// End records Hermes's exit, after its last events.
+func (s *Session) End(code *int, orphans bool) {
 	var hadSubagents bool
 	within(stuckTime, func() {
 		s.lock.Lock()
@@ -148,7 +158,7 @@ func (s *session) end(code *int, orphans bool) {
 	})
 }
 
-func (s *session) noteLeftovers() {
+func (s *Session) noteLeftovers() {
 	if census, err := family.Take(s.sessions); err == nil {
 		for _, left := range census.Tree(store.Session{Row: status.Row{ID: s.journal.ID}}) {
 			s.origin.Leftovers = append(s.origin.Leftovers, left.ID)
@@ -157,13 +167,13 @@ func (s *session) noteLeftovers() {
 	}
 }
 
-// note records a fact about the process before it returns, since we may be about to stop.
-func (s *session) note(kind status.Kind) {
+// Note records a fact about the process before it returns, since we may be about to stop.
+func (s *Session) Note(kind status.Kind) {
 	within(stuckTime, func() { s.apply(status.Signal{Kind: kind, Source: status.Process}) })
 }
 
 // apply returns once the journal has the signal.
-func (s *session) apply(signal status.Signal) {
+func (s *Session) apply(signal status.Signal) {
 	written := make(chan struct{})
 	s.deliver(delivery{signals: []status.Signal{signal}, written: written})
 	select {
@@ -172,7 +182,7 @@ func (s *session) apply(signal status.Signal) {
 	}
 }
 
-func (s *session) deliver(d delivery) {
+func (s *Session) deliver(d delivery) {
 	select {
 	case s.inbox <- d:
 	case <-s.stopped:
@@ -180,7 +190,7 @@ func (s *session) deliver(d delivery) {
 }
 
 // hear takes events from the pipe.
-func (s *session) hear(events []hooks.Event) {
+func (s *Session) hear(events []hooks.Event) {
 	signals := make([]status.Signal, 0, len(events))
 	guarded(func() {
 		for _, event := range events {
@@ -195,13 +205,13 @@ func (s *session) hear(events []hooks.Event) {
 }
 
 // watch returns the current view, and a channel that is closed when there may be another.
-func (s *session) watch() (status.View, <-chan struct{}) {
+func (s *Session) watch() (status.View, <-chan struct{}) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	return s.view, s.changed
 }
 
-func (s *session) publish(view status.View) {
+func (s *Session) publish(view status.View) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	close(s.changed)

@@ -1,4 +1,4 @@
-package supervisor
+package session
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 )
 
 // serve answers one request on the control socket.
-func (s *session) serve(ctx context.Context, request control.Request) (string, error) {
+func (s *Session) serve(ctx context.Context, request control.Request) (string, error) {
 	switch request.Op {
 	case control.Hook:
 		if request.Event == nil {

@@ -1,4 +1,4 @@
-package supervisor
+package session
 
 import (
 	"errors"
@@ -11,8 +11,8 @@ import (
 	"seance/hooks"
 	"seance/internal/config"
 	"seance/internal/family"
+	"seance/internal/hermes"
 	"seance/internal/proc"
-	"seance/internal/profile"
 	"seance/internal/store"
 )
 
@@ -29,21 +29,21 @@ func Report(pid int, hermesHome string) error {
 	if err != nil {
 		return err
 	}
-	hermes := proc.Identify(pid)
-	s := newSession(sessions, settings, profile.At(hermesHome))
-	if s.surface = family.Service(hermes.Args()); s.name == "" {
+	process := proc.Identify(pid)
+	s := New(sessions, settings, hermes.ProfileAt(hermesHome))
+	if s.surface = family.Service(process.Args()); s.name == "" {
 		s.name = s.surface
 	}
-	if err := errors.Join(unix.SetNonblock(0, true), s.open()); err != nil {
-		s.abandon()
+	if err := errors.Join(unix.SetNonblock(0, true), s.Open()); err != nil {
+		s.Abandon()
 		return err
 	}
 	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
-	s.begin(pid, 0)
+	s.Begin(pid, 0)
 	stream := hooks.Read(os.NewFile(0, "events"), newRouter(sessions, s.hear).route)
 	gone := make(chan struct{})
 	go func() {
-		hermes.AwaitEnd() // A child that it forked may keep the stream open.
+		process.AwaitEnd() // A child that it forked may keep the stream open.
 		close(gone)
 	}()
 	select {
@@ -51,6 +51,6 @@ func Report(pid int, hermesHome string) error {
 	case <-gone:
 		stream.Close()
 	}
-	s.end(nil, false)
+	s.End(nil, false)
 	return nil
 }

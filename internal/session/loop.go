@@ -1,4 +1,4 @@
-package supervisor
+package session
 
 import (
 	"time"
@@ -10,7 +10,7 @@ import (
 
 // loop owns the machine and the journal, until Hermes exits. Should it panic, the row goes
 // rather than go stale.
-func (s *session) loop(machine *status.Machine) {
+func (s *Session) loop(machine *status.Machine) {
 	defer close(s.stopped)
 	defer s.journal.Close()
 	_ = s.journal.SetOrigin(s.origin) // Without it, the verbs that need it find no process.
@@ -36,7 +36,7 @@ func (s *session) loop(machine *status.Machine) {
 			recorder.apply(signal)
 		}
 		s.journal.Flush()
-		if s.journal.Deleted() && s.open() == nil {
+		if s.journal.Deleted() && s.Open() == nil {
 			_ = s.journal.SetOrigin(s.origin)
 			recorder.apply(status.Signal{Kind: status.Start, Source: status.Process})
 			s.journal.Flush()
@@ -53,7 +53,7 @@ func (s *session) loop(machine *status.Machine) {
 
 // recorder applies signals, and journals those that could explain the row.
 type recorder struct {
-	session *session
+	session *Session
 	machine *status.Machine
 	look    status.Look
 	applied bool         // The machine has had a signal since its view was published.
@@ -93,7 +93,7 @@ func (r *recorder) apply(signal status.Signal) {
 
 // awaitWorker reports the end of a process that runs turns for Hermes: the TUI's backend, or
 // the shared daemon.
-func (s *session) awaitWorker(pid int) {
+func (s *Session) awaitWorker(pid int) {
 	proc.Identify(pid).AwaitEnd()
 	// If all of Hermes is going, its exit should be the news, and not a failed turn.
 	time.Sleep(100 * time.Millisecond)

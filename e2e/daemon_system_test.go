@@ -1,0 +1,56 @@
+//go:build system
+
+package e2e
+
+import (
+	"testing"
+
+	"seance/internal/lab"
+	"seance/status"
+)
+
+func TestASharedDaemonsEventsReachTheirOwnTerminal(t *testing.T) {
+	l := standIn(t)
+	l.Write("daemon.py", pluginHost+`
+until("go")
+first = begin("one", "t1")
+fire("pre_tool_call", session_id="one", turn_id="t1", tool_name="clarify", tool_call_id="c", args={"questions": [{"question": "Which?"}, {"question": "Why?"}]})
+fire("on_human_input_request", session_id="two", kind="clarify", request_id="q", prompt="Which?\nWhy?")
+second = begin("two", "t2", "tui")
+fire("subagent_start", parent_session_id="two", child_session_id="child")
+fire("on_human_input_request", session_id="one", kind="sudo", request_id="p", prompt="sudo ls")
+begin("child", "t3", "subagent")
+fire("post_api_request", session_id="child", turn_id="t3", usage={"total_tokens": 7})
+begin("chat", "t4", "telegram")
+until("next")
+first.closed = True
+until("last")
+fire("pre_tool_call", session_id="two", turn_id="t2", tool_name="terminal", tool_call_id="d")
+until("never")`)
+	breadcrumb := `mkdir -p .hermes/terminal-sessions; echo "{\"session_id\": \"$1\", \"ts\": $2}" > .hermes/terminal-sessions/tty$(tty | tr / -)`
+	l.Script("classic", breadcrumb+"\n[ $1 = one ] && (setsid python3 daemon.py gateway.run < /dev/null &)\necho ready; exec sleep 600")
+	l.Script("tui", `echo '{"session_id": "two"}' > active; HERMES_TUI_ACTIVE_SESSION_FILE=$PWD/active sh -c 'echo ready; sleep 600'; :`)
+	a, b := l.Watch("a", "hermes", "./classic", "one", "9999999999"), l.Watch("b", "hermes", "./tui")
+	stale := l.Watch("stale", "hermes", "./classic", "chat", "1")
+	for _, s := range []*lab.Session{a, b, stale} {
+		s.Await("ready")
+	}
+	l.Write("go", "")
+
+	own := a.Events.Await("gateway", "the rest", func(row status.Row) bool { return row.State == status.Running })
+	equal(t, "the daemon's own conversations", [2]any{len(own.Conversations), own.Conversations[0].SessionID}, [2]any{1, "chat"})
+	equal(t, "a's conversation", a.AwaitState(status.NeedsInput, "Waiting for user input: Which? (and 1 more)").SessionID, "one")
+	b.AwaitState(status.NeedsInput, "Waiting for user input: password")
+	b.AwaitRow("its subagent's tokens", func(row status.Row) bool { return row.Subagents == 1 && row.Tokens == 7 })
+
+	l.Write("next", "")
+	a.AwaitState(status.Idle, "Failed")
+	went(t, a, "running needs_input idle")
+	went(t, b, "running needs_input")
+	went(t, stale, "")
+
+	l.Run("seance", "kill", "--tree", "a")
+	l.Run("seance", "kill", "b")
+	l.Write("last", "")
+	a.Events.Await("gateway", "the turn that lost its terminal", func(row status.Row) bool { return len(row.Conversations) == 2 })
+}

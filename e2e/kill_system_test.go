@@ -1,0 +1,121 @@
+//go:build system
+
+package e2e
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"seance/internal/lab"
+	"seance/internal/proc"
+	"seance/status"
+)
+
+func TestTheTreeHasDetachedAndOrphanedProcesses(t *testing.T) {
+	l := standIn(t)
+	l.Script("agent", `setsid sleep 601 &
+(setsid sleep 602 &)
+sh -c 'while :; do :; done' spinner &
+SEANCE_NAME=neighbour setsid hermes sleep 603 < /dev/null &
+setsid sh -c 'sleep 604; :' hermes gateway run &
+exec sleep 600`)
+	s := l.Watch("work", "hermes", "./agent")
+	neighbour := s.Events.Await("neighbour", "a row", func(row status.Row) bool { return row.PID != 0 })
+	tree := func(flags ...string) (commands []string) {
+		for _, entry := range l.PS(append(flags, "--tree")...) {
+			for _, member := range entry.Processes {
+				if busy := strings.HasSuffix(member.Command, "spinner"); entry.Name == "work" && member.Memory > 0 && busy == (member.CPU > 5) {
+					commands = append(commands, member.Command[strings.LastIndex(member.Command, " ")+1:])
+				}
+			}
+		}
+		slices.Sort(commands)
+		return commands
+	}
+	l.Until("the tree", func() bool { return strings.Join(tree(), " ") == "600 601 602 spinner" }, func() string { return l.Run("seance", "ps", "--tree") })
+
+	exits(t, l.Try("seance", "kill", "work"), 0, "sleep 602")
+	equal(t, "what it left running", strings.Join(tree("-a"), " "), "601 602")
+	exits(t, l.Try("seance", "kill", "--tree", "work"), 0, "sleep 601")
+	equal(t, "what is left", len(tree("-a")), 0)
+	equal(t, "the neighbour", l.PS()[0].PID, neighbour.PID)
+	contains(t, l.Run("ps", "-eo", "args"), "sleep 604")
+}
+
+func TestKillUsesForceButNeverOnAReusedPID(t *testing.T) {
+	l := standIn(t)
+	s := l.Watch("stubborn", "hermes", "sh", "-c", "trap '' TERM; setsid sleep 600 & echo $! > left; exec sleep 600")
+	left, _ := strconv.Atoi(awaitFile(l, "left"))
+	l.Run("seance", "kill", "stubborn")
+	equal(t, "the end", s.Wait().Signal(), syscall.SIGKILL)
+
+	// The same PID with another start is what a reuse looks like.
+	survivor := proc.Identify(left)
+	l.Run("sh", "-c", "sed -i.bak 's/"+survivor.Start+"/0:0/g' .local/state/seance/*/ended/*/origin")
+	l.Run("seance", "kill", "--tree", "stubborn")
+	equal(t, "whether the other process lives", survivor.Alive(), true)
+}
+
+func TestKillingAnyOfTheThreeProcessesEndsTheRow(t *testing.T) {
+	t.Parallel()
+	for generations, victim := range []string{"hermes", "monitor", "wrapper"} {
+		t.Run(victim, func(t *testing.T) {
+			l := standIn(t)
+			p := newPuppet(l, "p")
+			p.hook("prompt-submit", `{"session_id": "s1"}`)
+			hermes, pid := proc.Identify(p.Row().PID), p.Row().PID
+			for range generations {
+				pid = parentOf(pid)
+			}
+			l.Check(syscall.Kill(pid, syscall.SIGKILL))
+			equal(t, "the wrapper's end", p.Wait().Signal(), syscall.SIGKILL)
+			equal(t, "the live rows", len(l.PS()), 0)
+			ended := l.PS("-a")[0]
+			equal(t, "the ended row", [3]any{ended.State, ended.SessionID, ended.Cwd}, [3]any{status.Exited, "s1", l.Home})
+			p.AwaitState(status.Exited, "")
+			l.Until("Hermes to end", func() bool { return !hermes.Alive() })
+		})
+	}
+}
+
+func TestTwoHundredSessionsKilledAtRandomLeaveNothing(t *testing.T) {
+	l := lab.NewStandIn(t) // Not in parallel: it would starve the tests beside it.
+	random := rand.New(rand.NewPCG(1, 2))
+	var terminals []*lab.Terminal
+	for i := range 200 {
+		terminal := l.Start("hermes", "cat")
+		if terminals = append(terminals, terminal); i%10 == 0 {
+			l.Check(terminal.Command.Process.Kill()) // While it starts.
+		}
+	}
+	l.Until("the rows", func() bool { return len(l.PS()) == 180 })
+	rows := l.PS()
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	for _, row := range rows {
+		pid := row.PID
+		for range random.IntN(3) {
+			pid = parentOf(pid)
+		}
+		l.Check(proc.Kill(pid, syscall.SIGKILL))
+	}
+	for _, terminal := range terminals {
+		terminal.Wait()
+	}
+	equal(t, "the rows", len(l.PS()), 0)
+	equal(t, "the pipes and sockets", l.Run("find", ".local/state", "-type", "p", "-o", "-type", "s"), "")
+	l.Until("the processes to end", func() bool { return len(l.Processes()) == 0 })
+}
+
+func TestKillEndsAllOfHermes(t *testing.T) {
+	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
+		s := l.Hermes("api", ui)
+		l.Run("seance", "send", "--wait", "api", "do run true")
+		exits(t, l.Try("seance", "kill", "--tree", "api"), 0, "api has ended")
+		s.Wait()
+		equal(t, "the processes left", len(l.PS("-a", "--tree")[0].Processes), 0)
+	})
+}
