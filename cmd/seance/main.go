@@ -54,26 +54,3 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func usageError(verb *cobra.Command, format string, args ...any) error {
 	return control.Fail(control.ExitUsage, "%s\nSee `%s --help`.", fmt.Sprintf(format, args...), verb.CommandPath())
 }
-
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "seance",
-		Short:         "See which Hermes Agent sessions are working, waiting or done",
-		Long:          "See which Hermes Agent sessions are working, waiting or done.\n\nSESSION is an id, the start of one, a name, or Hermes's own session id.",
-		Version:       version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	group := func(title string, verbs ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, verb := range verbs {
-			verb.GroupID = title
-			root.AddCommand(verb)
-		}
-	}
-	group("Watch:", psCommand(), topCommand(), statusCommand(), eventsCommand(), waitCommand(), peekCommand(), explainCommand(), metricsCommand())
-	group("Drive:", sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
-	group("Set up:", installCommand(), uninstallCommand(), doctorCommand())
-	root.AddCommand(retrieveCommand(), ctlCommand(), reportCommand(), remoteCallCommand(), manCommand())
-	return root
-}

@@ -17,8 +17,10 @@ import (
 type Settings struct {
 	HermesHooks          bool
 	DesktopNotifications bool
+	AgentsMayApprove     bool // One session's tools may allow another's prompts.
 	Hosts                []string
 	NotifyCommand        []string
+	JumpCommand          []string // Raises the window of a session that is in no tmux pane.
 	HeadroomURL          string
 }
 
@@ -29,25 +31,41 @@ type switches struct {
 
 type file struct {
 	switches
-	Behavior switches `toml:"behavior"`
-	Hosts    []string `toml:"hosts"`
-	Notify   struct {
+	Behavior         switches `toml:"behavior"`
+	AgentsMayApprove bool     `toml:"agents-may-approve"`
+	Hosts            []string `toml:"hosts"`
+	Notify           struct {
 		Command []string `toml:"command"`
 	} `toml:"notify"`
+	Jump struct {
+		Command []string `toml:"command"`
+	} `toml:"jump"`
 	Headroom struct {
 		URL string `toml:"url"`
 	} `toml:"headroom"`
 }
 
-// Dir returns seance's folder under an XDG base, whose default lies in the home folder.
+// Base returns an XDG base folder, whose default lies in the home folder.
+func Base(variable, fallback string) (string, error) {
+	// The XDG specification says to ignore a relative one.
+	if base := os.Getenv(variable); filepath.IsAbs(base) {
+		return base, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(home) {
+		return "", fmt.Errorf("$HOME is %q, which is not an absolute path", home)
+	}
+	return filepath.Join(home, fallback), nil
+}
+
+// Dir returns seance's folder under an XDG base.
 func Dir(variable, fallback string) (string, error) {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) { // The XDG specification says to ignore a relative one.
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		base = filepath.Join(home, fallback)
+	base, err := Base(variable, fallback)
+	if err != nil {
+		return "", err
 	}
 	return filepath.Join(base, "seance"), nil
 }
@@ -71,6 +89,8 @@ func Load() (Settings, error) {
 	return Settings{
 		HermesHooks:          *cmp.Or(read.HermesHooks, read.Behavior.HermesHooks, &on) && os.Getenv("SEANCE_HERMES_HOOKS_DISABLED") != "1",
 		DesktopNotifications: *cmp.Or(read.DesktopNotifications, read.Behavior.DesktopNotifications, &on),
+		AgentsMayApprove:     read.AgentsMayApprove,
+		JumpCommand:          read.Jump.Command,
 		Hosts:                read.Hosts,
 		NotifyCommand:        read.Notify.Command,
 		HeadroomURL:          cmp.Or(os.Getenv("HEADROOM_PROXY_URL"), read.Headroom.URL, "http://127.0.0.1:8787"),

@@ -8,7 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-var knownKeys = []string{"hermes-hooks", "desktop-notifications", "hosts", "notify.command", "headroom.url"}
+var knownKeys = []string{"hermes-hooks", "desktop-notifications", "agents-may-approve", "hosts", "notify.command", "jump.command", "headroom.url"}
 
 // Typos describes the keys that have no effect. In tables that may be the Séance app's, only
 // near misses of our own keys count.
@@ -22,7 +22,7 @@ func Typos() []string {
 		if meta.Type(key...) == "Hash" {
 			continue
 		}
-		ours := len(key) == 1 || key[0] == "notify" || key[0] == "headroom"
+		ours := len(key) == 1 || key[0] == "notify" || key[0] == "jump" || key[0] == "headroom"
 		if meant := nearest(key.String(), key[len(key)-1], ours); meant != "" {
 			typos = append(typos, fmt.Sprintf("unknown setting %q; did you mean %q?", key.String(), meant))
 		} else if ours {

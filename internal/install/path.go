@@ -8,6 +8,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Self returns this program's own file. On macOS, os.Executable returns the link that was run,
+// which may be named `hermes`.
+func Self() (string, error) {
+	run, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(run)
+}
+
 // OnPath returns each program of this name on PATH, in the order that a shell would try them.
 func OnPath(name string) []string {
 	var found []string
@@ -27,7 +37,7 @@ func IsSeance(path string) bool {
 	if err != nil || info.Size() < smallestBuild {
 		return false
 	}
-	self, _ := os.Executable()
+	self, _ := Self()
 	if ours, err := os.Stat(self); err == nil && os.SameFile(ours, info) {
 		return true
 	}

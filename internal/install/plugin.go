@@ -155,7 +155,7 @@ func (in *Installer) writePlugin(p Plugin) error {
 			return err
 		}
 	}
-	self, err := os.Executable()
+	self, err := Self()
 	if err != nil || p.Binary() == self || in.Preview != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func Refresh(p hermes.Profile, stateDir string) []string {
 
 // stampOf describes all that the check depends on.
 func stampOf(p hermes.Profile) string {
-	self, _ := os.Executable()
+	self, _ := Self()
 	paths := []string{self, p.Config()}
 	for _, plugin := range pluginsFor(p, false) {
 		for _, name := range append(plugin.fileNames(), binaryFile) {

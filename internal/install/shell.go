@@ -71,7 +71,7 @@ func (in *Installer) InstallLinks(modifyPath bool) {
 	if in.fault(err) {
 		return
 	}
-	self, err := os.Executable()
+	self, err := Self()
 	if in.fault(err) {
 		return
 	}
