@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"seance/internal/hermes"
 	"seance/internal/text"
 	"seance/status"
 )
@@ -111,29 +112,31 @@ func (e Event) Signal(headroomURL string) (status.Signal, bool) {
 		Kind: e.Name, Source: status.Hook, PID: e.PID, Turn: e.TurnID, Conversation: e.SessionID,
 		Surface: e.Platform, Model: e.Model, Cwd: e.Cwd, Watched: e.Watched, Key: e.ToolCallID,
 		Tokens: max(e.Tokens, 0), Open: e.OpenTurns,
+		FromPlugin: e.PID != 0, OfSubagent: e.Platform == hermes.SurfaceSubagent, Habits: hermes.HabitsOf(e.Platform),
 	}
 	switch e.Name {
 	case status.PreToolUse, status.PostToolUse:
-		if s.Text = text.Line(e.ToolName); e.ToolName == "clarify" {
-			s.Ask, s.Text = status.Question, text.Summary(e.Prompt, DetailLimit)
+		s.Tool = text.Line(e.ToolName)
+		if e.ToolName == "clarify" {
+			s.Ask, s.Subject = status.Question, text.Summary(e.Prompt, DetailLimit)
 		}
 	case status.ApprovalRequest:
-		s.Ask, s.Text = status.Approval, text.Summary(e.Command, DetailLimit)
+		s.Ask, s.Subject = status.Approval, text.Summary(e.Command, DetailLimit)
 	case status.ApprovalResponse:
-		s.Ask, s.Text = status.Approval, e.Choice
+		s.Ask, s.Choice = status.Approval, e.Choice
 	case status.InputRequest, status.InputResolved:
-		s.Ask, s.Key, s.Text = promptKind(e.Kind), e.RequestID, text.Summary(e.Prompt, DetailLimit)
+		s.Ask, s.Key, s.Subject = promptKind(e.Kind), e.RequestID, text.Summary(e.Prompt, DetailLimit)
 	case status.LLMComplete:
-		s.Text = e.Reply
+		s.Reply = e.Reply
 	case status.SessionEnd, status.TurnEnd:
 		s.Outcome = e.outcome()
 		if e.FinishReason == "length" {
-			s.Text = "the reply was cut off"
+			s.Cause = "the reply was cut off"
 		}
 	case status.APIError:
-		s.Text = e.cause(headroomURL)
+		s.Cause = e.cause(headroomURL)
 		if e.Retryable && e.RetryCount+1 < e.MaxRetries {
-			s.Retry = fmt.Sprintf("Retrying: %s (try %d of %d)", s.Text, e.RetryCount+2, e.MaxRetries)
+			s.Retry = fmt.Sprintf("Retrying: %s (try %d of %d)", s.Cause, e.RetryCount+2, e.MaxRetries)
 		}
 	case status.SubagentStart, status.SubagentStop:
 		s.Key, s.Conversation = text.Clip(e.ChildSessionID, idLimit), e.ParentSessionID

@@ -71,7 +71,7 @@ func (m *Machine) noteChat(was string, s Signal) {
 			chat.Activity, chat.Surface = c.Activity, cmp.Or(s.Surface, c.Surface)
 		}
 		// The classic UI has one conversation at a time, and leaves it without a hook on /resume.
-		return same || s.Surface == SurfaceClassic && c.Surface == SurfaceClassic && c.State == Idle
+		return same || s.Habits.OneConversation && c.Surface == s.Surface && c.State == Idle
 	})
 	m.chats = bounded(m.chats, chat, maxOpen)
 }

@@ -11,7 +11,7 @@ func (m *Machine) applyHook(s Signal) {
 	m.heard = m.heard || s.Kind != Resync // A reporter tells every terminal of a resync.
 	switch s.Kind {
 	case SessionStart:
-		if s.Surface != SurfaceSubagent && len(m.ownTurns()) == 0 {
+		if !s.OfSubagent && len(m.ownTurns()) == 0 {
 			m.hold(s.At.Add(sessionStartLapse))
 		}
 	case Interrupt:
@@ -38,17 +38,22 @@ func (m *Machine) applyHook(s Signal) {
 // reset handles /new, /reset and the interrupt event. The plugin names the new conversation,
 // beside which others may be running; `seance ctl` speaks for the whole session.
 func (m *Machine) reset(s Signal) {
-	fromCtl := s.PID == 0
 	if len(m.ownTurns()) == 0 {
 		m.last = Result{}
 	}
 	m.endWhere(func(t *turn) bool {
-		return t.own() && (fromCtl || !t.screenOnly && t.conversation == s.Conversation)
+		return t.own() && (!s.FromPlugin || !t.screenOnly && t.conversation == s.Conversation)
 	}, Interrupted, "", s.At)
-	if fromCtl {
+	if !s.FromPlugin {
 		m.holdUntil = time.Time{}
 	}
-	m.facts.Surface = cmp.Or(m.facts.Surface, s.Surface)
+	m.noteSurface(s)
+}
+
+func (m *Machine) noteSurface(s Signal) {
+	if m.facts.Surface == "" {
+		m.facts.Surface, m.unattended = s.Surface, s.Habits.Unattended
+	}
 }
 
 func (m *Machine) startSubagent(s Signal) {
@@ -95,7 +100,7 @@ func (m *Machine) resync(s Signal) {
 func (m *Machine) turnFor(s Signal) *turn {
 	t := m.find(s)
 	// The answer to a turnless prompt is not for a turn that has begun since.
-	if s.Turn == "" && s.Ask != "" && (len(m.turnless.prompts) > 0 || t == nil && s.PID != 0) {
+	if s.Turn == "" && s.Ask != "" && (len(m.turnless.prompts) > 0 || t == nil && s.FromPlugin) {
 		return &m.turnless
 	}
 	if t != nil && (!t.screenOnly || s.Kind != PromptSubmit) {
@@ -103,16 +108,16 @@ func (m *Machine) turnFor(s Signal) *turn {
 	}
 	switch s.Kind {
 	case PromptSubmit:
-		if !m.ended.has(s.Turn) && (s.Surface != SurfaceSubagent || !m.ended.has(s.Conversation)) {
+		if !m.ended.has(s.Turn) && (!s.OfSubagent || !m.ended.has(s.Conversation)) {
 			return m.open(s)
 		}
 	case PreToolUse, PostToolUse, ApprovalRequest, ApprovalResponse, InputRequest, InputResolved:
-		if s.Turn == "" && s.PID == 0 {
+		if s.Turn == "" && !s.FromPlugin {
 			return m.open(s)
 		}
 	case LLMComplete, SessionEnd, TurnEnd:
 		m.ended.add(s.Turn) // Its start may yet come, late.
-		if s.PID == 0 && s.Turn == "" {
+		if !s.FromPlugin && s.Turn == "" {
 			m.holdUntil = time.Time{}
 		}
 	}
@@ -127,7 +132,7 @@ func (m *Machine) noteFacts(t *turn, s Signal) {
 	m.hooked = max(m.hooked, t.serial)
 	m.facts.Model = cmp.Or(s.Model, m.facts.Model)
 	m.facts.Cwd = cmp.Or(s.Cwd, m.facts.Cwd)
-	m.facts.Surface = cmp.Or(m.facts.Surface, s.Surface)
+	m.noteSurface(s)
 	// Compressing a conversation gives it a new id in the middle of a turn.
 	renamed := s.Conversation != "" && s.Conversation != t.conversation
 	if renamed || s.Conversation != "" && (s.Kind == PromptSubmit || m.facts.SessionID == "") {
@@ -150,8 +155,8 @@ func (m *Machine) applyToTurn(t *turn, s Signal) {
 		t.retry = ""
 		if s.Ask != "" {
 			m.ask(t, s)
-		} else if !slices.Contains(t.tools, tool{s.Key, s.Text}) {
-			t.tools = bounded(t.tools, tool{s.Key, s.Text}, maxOpen)
+		} else if !slices.Contains(t.tools, tool{s.Key, s.Tool}) {
+			t.tools = bounded(t.tools, tool{s.Key, s.Tool}, maxOpen)
 		}
 	case PostToolUse:
 		t.tools = slices.DeleteFunc(t.tools, func(open tool) bool { return open.key == s.Key })
@@ -165,24 +170,24 @@ func (m *Machine) applyToTurn(t *turn, s Signal) {
 		t.trouble, t.retry = "", ""
 		t.interrupted = t.guessedOver() // Unless it crossed with the key, the turn has gone on.
 	case APIError:
-		t.trouble, t.retry = s.Text, s.Retry
+		t.trouble, t.retry = s.Cause, s.Retry
 	case LLMComplete:
-		t.reply = s.Text
+		t.reply = s.Reply
 		if t.watched {
 			t.verdictBy = s.At.Add(verdictWait)
 		} else {
 			m.end(t, Completed, "", s.At)
 		}
 	case SessionEnd:
-		m.end(t, s.Outcome, s.Text, s.At)
+		m.end(t, s.Outcome, s.Cause, s.At)
 	case TurnEnd:
-		m.end(t, cmp.Or(s.Outcome, Failed), s.Text, s.At)
+		m.end(t, cmp.Or(s.Outcome, Failed), s.Cause, s.At)
 	}
 }
 
 // ask opens a prompt. Newer Hermes reports each one twice, and the older hook says more.
 func (m *Machine) ask(t *turn, s Signal) {
-	prompt := Prompt{Kind: s.Ask, Text: s.Text, Hooked: true, Request: s.Request, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
+	prompt := Prompt{Kind: s.Ask, Text: s.Subject, Hooked: true, Request: s.Request, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
 	for i, open := range t.prompts {
 		twins := open.Kind == prompt.Kind && open.generic != prompt.generic
 		repeated := open.Kind == prompt.Kind && open.key == prompt.key && open.Text == prompt.Text && open.Handle == prompt.Handle
@@ -208,12 +213,12 @@ func (m *Machine) resolve(t *turn, s Signal) {
 		return (p.key == s.Key || s.Key == "" || p.key == "") && (s.Ask == "" || p.Kind == s.Ask)
 	})
 	// A tool with no id may be any of several, so its end answers no other tool's prompt.
-	if at < 0 || s.Kind == PostToolUse && s.PID != 0 && t.prompts[at].key != s.Key {
+	if at < 0 || s.Kind == PostToolUse && s.FromPlugin && t.prompts[at].key != s.Key {
 		return
 	}
 	m.answer = Answer{Prompt: t.prompts[at].Serial}
 	if s.Kind == ApprovalResponse {
-		m.answer.Choice = s.Text
+		m.answer.Choice = s.Choice
 	}
 	t.prompts = slices.Delete(t.prompts, at, at+1)
 	m.screen.cover(s.At)

@@ -39,14 +39,15 @@ type Machine struct {
 	// subagent runs. No hook would end a turn opened for them.
 	turnless turn
 
-	turns     []*turn // Open, oldest first.
-	ended     recentIDs
-	subagents []*subagent
-	chats     []Conversation
-	screen    screen
-	holdUntil time.Time
-	stopped   bool
-	heard     bool // A hook has arrived, so the screen is not the only witness.
+	turns      []*turn // Open, oldest first.
+	ended      recentIDs
+	subagents  []*subagent
+	chats      []Conversation
+	screen     screen
+	holdUntil  time.Time
+	stopped    bool
+	unattended bool
+	heard      bool // A hook has arrived, so the screen is not the only witness.
 
 	started   int // Counts own turns.
 	hooked    int // The latest of them that a hook reported.
@@ -74,19 +75,24 @@ type Answer struct {
 // View is all that the machine knows, for those who drive or announce a session.
 type View struct {
 	Row
-	Prompts   []Prompt // Open, oldest first.
-	OwnTurn   int      // The open turn that is no subagent's, or 0.
-	Turns     int      // How many own turns have started.
-	Hooked    int      // The latest own turn that a hook reported.
-	Results   []Result // The last few, oldest first.
-	Answer    Answer
-	LastCtrlC time.Time
+	Prompts    []Prompt // Open, oldest first.
+	OwnTurn    int      // The open turn that is no subagent's, or 0.
+	Turns      int      // How many own turns have started.
+	Hooked     int      // The latest own turn that a hook reported.
+	Results    []Result // The last few, oldest first.
+	Answer     Answer
+	LastCtrlC  time.Time
+	Unattended bool   // Nobody types into this session, as with a gateway.
+	Next       Reason // Why Running is held for a turn that has not begun, or "".
 }
+
+// Reason is why another turn is expected.
+type Reason string
 
 // New returns the machine of an idle session.
 func New(row Row) *Machine {
 	row.Activity = Activity{State: Idle, Confirmed: true, Since: row.Started}
-	return &Machine{row: row, facts: row}
+	return &Machine{row: row, facts: row, unattended: row.Surface != ""}
 }
 
 // Row returns the current row.
@@ -96,7 +102,7 @@ func (m *Machine) Row() Row { return m.row }
 func (m *Machine) View() View {
 	view := View{
 		Row: m.row, Prompts: m.prompts(), Turns: m.started, Hooked: m.hooked,
-		Results: slices.Clone(m.results), Answer: m.answer, LastCtrlC: m.lastCtrlC,
+		Results: slices.Clone(m.results), Answer: m.answer, LastCtrlC: m.lastCtrlC, Unattended: m.unattended,
 	}
 	if own := m.ownTurns(); len(own) > 0 {
 		view.OwnTurn = own[len(own)-1].serial
@@ -135,7 +141,7 @@ func (m *Machine) applyFact(s Signal) {
 	case Stop, Continue:
 		m.stopped = s.Kind == Stop
 	case Rename:
-		m.facts.Name = s.Text
+		m.facts.Name = s.Name
 	case WorkerGone:
 		m.endWhere(func(t *turn) bool { return t.pid == s.PID }, Failed, "Hermes's backend ended", s.At)
 		m.forget(s.PID)

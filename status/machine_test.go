@@ -53,7 +53,7 @@ func (r *run) feed(steps ...any) {
 }
 
 func hook(kind Kind, turn string) Signal {
-	signal := Signal{Kind: kind, Source: Hook, PID: 7, Turn: turn, Conversation: "c"}
+	signal := Signal{Kind: kind, Source: Hook, FromPlugin: true, PID: 7, Turn: turn, Conversation: "c"}
 	if kind == ApprovalRequest || kind == ApprovalResponse {
 		signal.Ask = Approval
 	}
@@ -66,7 +66,7 @@ func with(signal Signal, change func(*Signal)) Signal {
 }
 
 func looks(state State, ask PromptKind) Signal {
-	return Signal{Kind: Redraw, Source: Screen, Look: Look{State: state, Ask: ask, Surface: SurfaceTUI}}
+	return Signal{Kind: Redraw, Source: Screen, Look: Look{State: state, Ask: ask, Surface: "tui"}}
 }
 
 func TestRules(t *testing.T) {
@@ -165,7 +165,7 @@ func story(n int) []Signal {
 	return append(signals,
 		hook(SessionStart, ""),
 		with(hook(SubagentStart, ""), ofChild),
-		with(hook(PromptSubmit, "sub"+turn), func(s *Signal) { s.Surface, s.Conversation, s.Watched = SurfaceSubagent, child, true }),
+		with(hook(PromptSubmit, "sub"+turn), func(s *Signal) { s.OfSubagent, s.Conversation, s.Watched = true, child, true }),
 		with(hook(SubagentStop, ""), ofChild), hook(TurnEnd, turn))
 }
 
@@ -197,7 +197,7 @@ func TestAnySignalsKeepTheRowSoundAndAnExitIsFinal(t *testing.T) {
 		Signal{Kind: WorkerGone, PID: 7}, hook(Resync, ""), hook(ConversationEnd, ""), hook(Interrupt, ""),
 	}
 	for _, signal := range append(story(0), story(1)...) {
-		steps = append(steps, signal, with(signal, func(s *Signal) { s.Turn, s.PID, s.Watched = "", 0, false }))
+		steps = append(steps, signal, with(signal, func(s *Signal) { s.Turn, s.PID, s.Watched, s.FromPlugin = "", 0, false, false }))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		r := newRun()

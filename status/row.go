@@ -91,6 +91,7 @@ type Row struct {
 	ContextPercent *float64    `json:"context_percent"`
 	Number         int         `json:"number"`
 	Ending         Ending      `json:"ending"`
+	MidTurn        bool        `json:"mid_turn,omitempty"` // It ended in the middle of a turn.
 
 	Conversations []Conversation `json:"conversations,omitempty"`
 }

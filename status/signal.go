@@ -32,6 +32,7 @@ const (
 const (
 	Enter      Kind = "enter"
 	Redraw     Kind = "redraw"
+	Reported   Kind = "report"
 	Start      Kind = "start"
 	Stop       Kind = "stop"
 	Continue   Kind = "continue"
@@ -48,6 +49,7 @@ type Source string
 const (
 	Process Source = "process"
 	Hook    Source = "hook"
+	Reports Source = "report"
 	Screen  Source = "screen"
 	Keys    Source = "keys"
 	Clock   Source = "clock"
@@ -60,28 +62,63 @@ type Signal struct {
 	Source Source
 	At     time.Time
 
-	PID          int // The process that reported it; 0 for `seance ctl`.
+	PID          int  // The process whose plugin reported it.
+	FromPlugin   bool // Otherwise a hook came from `seance ctl`, which speaks for the whole session.
 	Turn         string
 	Conversation string
+	OfSubagent   bool // The turn is a subagent's.
 	Surface      string
+	Habits       Habits // Of that surface.
 	Model        string
 	Cwd          string
 
 	Watched bool       // The plugin will report this turn's end, however it comes.
 	Key     string     // Pairs a tool, prompt or subagent with its end.
+	Tool    string     // The name of a tool that starts.
 	Ask     PromptKind // Set when the signal opens or closes a prompt.
-	Text    string     // A tool's name, a prompt, a choice, a reply, a cause or a new name.
-	Retry   string     // What to show while Hermes waits to try again.
+	Subject string     // The command or question of a prompt that opens, as a row may show it.
 	Request Request    // What the plugin says of the prompt that this opens; of one that it closes, the handle.
+	Choice  string     // The answer to an approval.
+	Reply   string
+	Cause   string // Why a request or a turn failed, in our own words.
+	Retry   string // What to show while Hermes waits to try again.
 	Outcome Outcome
 	Tokens  int64
 	Open    []string // Resync: the turns that are still open.
-	Look    Look
-	Code    *int // Exit: nil when it could not be learned.
+
+	Look   Look   // Redraw.
+	Report Report // Reported.
+	Name   string // Rename.
+	Code   *int   // Exit: nil when it could not be learned.
 }
 
-// SurfaceSubagent marks the turns of a subagent.
-const SurfaceSubagent = "subagent"
+// Habits is how a surface behaves, where surfaces differ.
+type Habits struct {
+	Unattended      bool // Nobody types into it, as with a gateway.
+	OneConversation bool // It has one at a time, and can leave it without a hook.
+	StopsAtPrompt   bool // Ctrl-C at a prompt ends the turn, besides denying the prompt.
+}
+
+// Report is what a program says of its own status. Whatever it prints can forge one.
+type Report struct {
+	State   ReportState
+	Ask     PromptKind // Blocked: what for, if it says.
+	Message string     // Blocked: the command or question, as a row may show it.
+	App     string
+}
+
+// ReportState is a state as programs name it.
+type ReportState string
+
+// The states of a report.
+const (
+	ReportIdle    ReportState = "idle"
+	ReportWorking ReportState = "working"
+	ReportBlocked ReportState = "blocked"
+	ReportDone    ReportState = "done"
+	ReportError   ReportState = "error"
+	ReportCleared ReportState = "clear" // No report stands any more.
+)
 
 // The surfaces that a person types into.
 const (
@@ -110,11 +147,12 @@ type Request struct {
 
 // Prompt is one open request for input.
 type Prompt struct {
-	Serial int // Counts the session's prompts, from 1.
-	Kind   PromptKind
-	Text   string
-	Hooked bool // A hook opened it, so one will report the answer.
-	ID     string
+	Serial   int // Counts the session's prompts, from 1.
+	Kind     PromptKind
+	Text     string
+	Hooked   bool // A hook opened it, so one will report the answer.
+	Reported bool // Only the program's own report tells of it, so it must not be answered.
+	ID       string
 	Request
 
 	pid     int
@@ -150,6 +188,7 @@ type Look struct {
 	State   State // Running, NeedsInput or Idle.
 	Ask     PromptKind
 	Surface string
-	Draft   bool // There is text at the prompt.
-	Shell   bool // That text is a shell command, which looks busy but is no turn.
+	Habits  Habits // Of that surface.
+	Draft   bool   // There is text at the prompt.
+	Shell   bool   // That text is a shell command, which looks busy but is no turn.
 }

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"time"
 )
 
@@ -26,7 +25,9 @@ func (m *Machine) applyLook(look Look, now time.Time) {
 		return
 	}
 	m.screen.look = look
-	m.facts.Surface = cmp.Or(look.Surface, m.facts.Surface)
+	if look.Surface != "" {
+		m.facts.Surface, m.unattended = look.Surface, look.Habits.Unattended
+	}
 	if look.State == before.State && look.Ask == before.Ask {
 		return
 	}
@@ -97,7 +98,7 @@ func (m *Machine) applyKey(s Signal) {
 		// With several conversations at work, only the hooks can tell which one was stopped.
 	case atPrompt:
 		// Both UIs deny the prompt; only the classic one goes on to interrupt.
-		own[0].interrupted = m.screen.look.Surface == SurfaceClassic
+		own[0].interrupted = m.screen.look.Habits.StopsAtPrompt
 	default:
 		own[0].interrupted, own[0].followUp = true, false
 		// Over a draft, newer Hermes only clears it.

@@ -104,7 +104,7 @@ func (m *Machine) find(s Signal) *turn {
 
 // open starts a turn. A hook takes over the turn that the screen saw first.
 func (m *Machine) open(s Signal) *turn {
-	own := s.Surface != SurfaceSubagent
+	own := !s.OfSubagent
 	at := slices.IndexFunc(m.turns, func(t *turn) bool { return t.screenOnly })
 	t := &turn{screenOnly: s.Source == Screen}
 	if own && at >= 0 {

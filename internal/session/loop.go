@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"time"
 
 	"seance/internal/proc"
@@ -20,7 +21,8 @@ func (s *Session) loop(machine *status.Machine) {
 
 	timer := time.NewTimer(time.Hour)
 	for machine.Row().State != status.Exited {
-		if timer.Stop(); !machine.Deadline().IsZero() {
+		timer.Stop()
+		if !machine.Deadline().IsZero() {
 			timer.Reset(time.Until(machine.Deadline()))
 		}
 		var next delivery
@@ -56,6 +58,7 @@ type recorder struct {
 	session *Session
 	machine *status.Machine
 	look    status.Look
+	shown   status.State // Of the last look that could be read.
 	applied bool         // The machine has had a signal since its view was published.
 	workers map[int]bool // Processes whose end will be noticed.
 }
@@ -68,12 +71,15 @@ func (r *recorder) apply(signal status.Signal) {
 		r.apply(status.Signal{Kind: status.Redraw, Source: status.Screen})
 		telling = false
 	case status.Redraw:
-		if signal.Look = r.session.look(); signal.Look == r.look || signal.Look.State == "" {
+		signal.Look = r.session.look()
+		if signal.Look == r.look {
 			return
 		}
-		// Typing changes the look too, and nothing of typing is stored.
-		name, telling = "looks-"+string(signal.Look.State), signal.Look.State != r.look.State
 		r.look = signal.Look
+		// Typing changes the look too, and nothing of typing is stored. Nor is each unreadable instant.
+		state := cmp.Or(r.look.State, r.shown)
+		name, telling = "looks-"+string(cmp.Or(r.look.State, "unreadable")), state != r.shown
+		r.shown = state
 	}
 	signal.At, r.applied = time.Now(), true
 	changed := r.machine.Apply(signal) || signal.Kind == status.Start

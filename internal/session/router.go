@@ -80,13 +80,13 @@ func (r *router) routeOf(event hooks.Event) *route {
 
 // owner returns the folder of the terminal that shows the conversation, or "".
 func (r *router) owner(conversation string, event hooks.Event) string {
-	typed := event.Platform == status.SurfaceClassic || event.Platform == status.SurfaceTUI
+	typed := event.Platform == hermes.SurfaceClassic || event.Platform == hermes.SurfaceTUI
 	for deadline := time.Now().Add(claimTime); conversation != ""; time.Sleep(claimTime / 10) {
 		var owner store.Session
 		var table *proc.Table
 		expecting := false
 		for _, terminal := range r.terminals() {
-			if terminal.Surface != status.SurfaceClassic && table == nil {
+			if terminal.Surface != hermes.SurfaceClassic && table == nil {
 				snapshot, _ := proc.Snapshot()
 				table = &snapshot
 			}
@@ -122,7 +122,7 @@ func (r *router) terminals() []terminalSession {
 // shows reports whether the terminal's UI has noted this conversation as its own.
 func shows(terminal terminalSession, table *proc.Table, conversation string) bool {
 	notes := []string{hermes.BreadcrumbPath(terminal.origin.HermesHome, terminal.origin.Terminal)}
-	if terminal.Surface != status.SurfaceClassic {
+	if terminal.Surface != hermes.SurfaceClassic {
 		// Only Hermes and its children: what lies deeper may be another terminal's.
 		for _, process := range append([]proc.ID{terminal.origin.Hermes}, table.Children(terminal.origin.Hermes)...) {
 			if path := process.Getenv(hermes.ActiveSessionVariable); path != "" {

@@ -21,7 +21,7 @@ func (s *Session) serve(ctx context.Context, request control.Request) (string, e
 		}
 		return "", nil
 	case control.Rename:
-		s.apply(status.Signal{Kind: status.Rename, Source: status.User, Text: request.Text})
+		s.apply(status.Signal{Kind: status.Rename, Source: status.User, Name: request.Text})
 		return "", nil
 	case control.Send:
 		return s.driver.Send(ctx, request.Text, request.Queue, request.Wait)

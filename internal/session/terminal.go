@@ -45,5 +45,6 @@ func (s *Session) readScreen() {
 // look says nothing if reading the screen panics.
 func (s *Session) look() (look status.Look) {
 	guarded(func() { look = hermes.ReadScreen(s.relay.Screen.Snapshot()).Look })()
+	look.Habits = hermes.HabitsOf(look.Surface)
 	return look
 }
