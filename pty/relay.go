@@ -17,11 +17,13 @@ const (
 )
 
 // Relay carries bytes between the user's terminal and a new pseudo-terminal.
-// Start, Pause, Finish, HangUp and Resize belong to one goroutine.
+// Start, Pause, Drain, Finish, HangUp and Resize belong to one goroutine.
 type Relay struct {
 	Screen *Screen
 	// OnKey learns of Enter and Ctrl-C before the program can. It must not block.
 	OnKey func(Key)
+	// OnReport learns of each change of the program's most urgent record, in order. It may block.
+	OnReport func(Report)
 
 	outer    *Terminal
 	leader   int
@@ -30,6 +32,9 @@ type Relay struct {
 	input, output pump
 	lost          chan struct{}
 	loseOnce      sync.Once
+	reports       reportReader // Belongs to whoever passes output.
+	changes       reportQueue
+	support       support
 
 	// typing admits one writer to the leader, and guards the scanner and closed.
 	typing   chan struct{}
@@ -48,9 +53,11 @@ func NewRelay(outer *Terminal) (*Relay, error) {
 		return nil, err
 	}
 	r := &Relay{
-		Screen: NewScreen(), OnKey: func(Key) {}, outer: outer, leader: leader, follower: follower,
-		lost: make(chan struct{}), typing: make(chan struct{}, 1),
+		Screen: NewScreen(), OnKey: func(Key) {}, OnReport: func(Report) {},
+		outer: outer, leader: leader, follower: follower, lost: make(chan struct{}), typing: make(chan struct{}, 1),
 	}
+	r.reports = reportReader{changed: r.changes.add, asked: r.answerSupport}
+	r.changes.deliver = func(report Report) { r.OnReport(report) }
 	r.Resize()
 	return r, nil
 }
@@ -63,12 +70,16 @@ func (r *Relay) Lost() <-chan struct{} { return r.lost }
 
 func (r *Relay) lose() { r.loseOnce.Do(func() { close(r.lost) }) }
 
-// Resize copies the size, pixels included. The kernel tells the program if it changed.
-func (r *Relay) Resize() {
-	if size, err := unix.IoctlGetWinsize(r.outer.fd, unix.TIOCGWINSZ); err == nil && !r.closed {
-		r.Screen.Resize(int(size.Col), int(size.Row))
-		_ = unix.IoctlSetWinsize(r.leader, unix.TIOCSWINSZ, size)
+// Resize copies the size, pixels included. If that is a change, the kernel tells the program.
+func (r *Relay) Resize() (changed bool) {
+	size, err := unix.IoctlGetWinsize(r.outer.fd, unix.TIOCGWINSZ)
+	if err != nil || r.closed {
+		return false
 	}
+	old, err := unix.IoctlGetWinsize(r.leader, unix.TIOCGWINSZ)
+	r.Screen.Resize(int(size.Col), int(size.Row))
+	_ = unix.IoctlSetWinsize(r.leader, unix.TIOCSWINSZ, size)
+	return err != nil || *old != *size
 }
 
 // Start relays output and, in the foreground, input. It reports whether we are in the foreground.
@@ -79,7 +90,7 @@ func (r *Relay) Start() (foreground bool, err error) {
 	r.Resize()
 	foreground = Foreground(r.outer.fd)
 	// While we were stopped from outside, the shell may have taken the terminal and reset it.
-	if r.outer.isRaw && (!foreground || !stillRaw(r.outer.fd, r.outer.cooked)) {
+	if r.outer.isRaw && (!foreground || !r.outer.stillRaw()) {
 		r.input.stop()
 		r.outer.isRaw = false
 	}
@@ -97,7 +108,7 @@ func (r *Relay) typeAhead(typed []byte) {
 	if len(typed) == 0 {
 		return
 	}
-	modes, err := unix.IoctlGetTermios(follower, getModes)
+	modes, err := readModes(follower)
 	if err != nil {
 		return
 	}
@@ -115,10 +126,16 @@ func (r *Relay) Pause() {
 	r.outer.restore(r.outer.cooked)
 }
 
-func (r *Relay) halt() {
+// Drain stops reading keys, and returns once the last output is shown and its reports are delivered.
+func (r *Relay) Drain() {
 	r.input.stop()
 	r.output.stop()
 	r.drainOutput()
+	r.changes.flush()
+}
+
+func (r *Relay) halt() {
+	r.Drain()
 	r.setPaused(true)
 }
 
@@ -133,7 +150,7 @@ func (r *Relay) setPaused(paused bool) {
 func (r *Relay) Finish(endedWell bool) {
 	r.halt()
 	modes := r.outer.cooked
-	if inner, err := unix.IoctlGetTermios(int(r.follower.Fd()), getModes); endedWell && err == nil {
+	if inner, err := readModes(int(r.follower.Fd())); endedWell && err == nil {
 		modes = inner
 	} else if r.outer.isRaw {
 		_ = writeAll(r.outer.fd, r.Screen.undoModes(), noCancel, time.Second)
@@ -160,10 +177,13 @@ func (r *Relay) passInput(buffer []byte, cancel int) (int, error) {
 		}
 		return n, err
 	}
+	input := r.withoutSecondAnswers(buffer[:n], cancel)
 	r.typing <- struct{}{}
 	defer func() { <-r.typing }()
-	byUser := r.keys.scan(buffer[:n], r.noteKey)
-	if err := writeAll(r.leader, buffer[:n], cancel, forever); err != nil {
+	r.sendAnswers()
+	defer r.sendAnswers() // The input may have ended a paste that held them up.
+	byUser := r.keys.scan(input, r.noteKey)
+	if err := writeAll(r.leader, input, cancel, forever); err != nil {
 		return 0, err
 	}
 	if byUser {
@@ -194,16 +214,22 @@ func (r *Relay) drainOutput() {
 
 // passOutput waits on a slow terminal for as long as it takes, as the program would have.
 func (r *Relay) passOutput(buffer []byte, _ int) (int, error) {
-	n, err := read(r.leader, buffer)
-	if n > 0 {
-		r.printing.Lock()
-		if writeAll(r.outer.fd, buffer[:n], noCancel, forever) != nil {
-			r.lose()
-		}
-		r.Screen.Feed(buffer[:n])
-		r.printing.Unlock()
+	n, err := read(r.leader, buffer[:len(buffer)-1])
+	if n <= 0 {
+		return n, err
 	}
-	return n, err
+	if r.outer.shared && buffer[n-1] == '\r' { // A line's end has to come in one piece.
+		more, _ := read(r.leader, buffer[n:n+1])
+		n += max(more, 0)
+	}
+	r.reports.read(buffer[:n]) // First, so that our answer to a question precedes any of the terminal's.
+	r.printing.Lock()
+	defer r.printing.Unlock()
+	if writeAll(r.outer.fd, r.outer.unprocess(buffer[:n]), noCancel, forever) != nil {
+		r.lose()
+	}
+	r.Screen.Feed(buffer[:n])
+	return n, nil
 }
 
 // TypedAt returns when the user last typed, or the zero time.

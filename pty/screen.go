@@ -24,6 +24,9 @@ const (
 // Screen is a picture of what a program has drawn. Feeding it only copies bytes: the work is
 // done by whoever asks for a snapshot.
 type Screen struct {
+	// OnPanic is called while a fault in drawing is being recovered from. It must not block.
+	OnPanic func(fault any)
+
 	fed chan struct{}
 
 	backlogLock   sync.Mutex
@@ -44,7 +47,7 @@ type Screen struct {
 
 // NewScreen returns an empty screen.
 func NewScreen() *Screen {
-	return &Screen{fed: make(chan struct{}, 1), columns: 80, rows: 24}
+	return &Screen{OnPanic: func(any) {}, fed: make(chan struct{}, 1), columns: 80, rows: 24}
 }
 
 // Resize sets the size for the output that follows.
@@ -132,7 +135,8 @@ func (s *Screen) withPicture(use func()) {
 // draw survives a fault in the emulator, at the price of the picture.
 func (s *Screen) draw(columns, rows int) {
 	defer func() {
-		if recover() != nil {
+		if fault := recover(); fault != nil {
+			s.OnPanic(fault)
 			s.emulator, s.lost, s.sequences.erased = newEmulator(columns, rows), true, false
 		}
 	}()

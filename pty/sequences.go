@@ -11,6 +11,9 @@ const (
 	maxString = 1024 // The part of a title that is kept.
 	maxParams = 256
 
+	// Either of these breaks off a sequence.
+	cancelByte, substituteByte = 0x18, 0x1a
+
 	modeCursor    = "25"
 	modePaste     = "2004"
 	modeAlternate = "1049"
@@ -66,7 +69,6 @@ func (s *sequences) countOwed(plain []byte) {
 }
 
 func (s *sequences) step(out []byte, b byte) []byte {
-	const cancel, substitute = 0x18, 0x1a
 	was := s.place
 	if was == inString && (b == esc || b == bell && s.pending[0] == ']') {
 		s.noteString()
@@ -75,7 +77,7 @@ func (s *sequences) step(out []byte, b byte) []byte {
 	switch {
 	case b == esc:
 		s.place = inEscape
-	case b == cancel || b == substitute:
+	case b == cancelByte || b == substituteByte:
 		s.place = inText
 	case was == inString:
 		if len(s.pending) < maxString {

@@ -1,8 +1,10 @@
 // Package pty stands between the user's terminal and a pseudo-terminal: it relays bytes,
-// keeps modes and size in step, scans keys and reads the screen. It knows nothing of Hermes.
+// keeps modes and size in step, scans keys, and reads the screen and status reports. It knows
+// nothing of Hermes.
 package pty
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -35,16 +37,17 @@ type Terminal struct {
 	fd     int
 	cooked *unix.Termios // Its modes as the shell left them.
 	isRaw  bool
+	shared bool
 }
 
-// OpenTerminal opens the controlling terminal anew: making an inherited descriptor
-// non-blocking would change the shell's too.
-func OpenTerminal() (*Terminal, error) {
-	fd, err := unix.Open("/dev/tty", unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+// OpenTerminal opens a terminal anew: making an inherited descriptor non-blocking would change
+// the shell's too.
+func OpenTerminal(path string) (*Terminal, error) {
+	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the terminal: %w", err)
 	}
-	modes, err := unix.IoctlGetTermios(fd, getModes)
+	modes, err := readModes(fd)
 	if err != nil {
 		unix.Close(fd)
 		return nil, fmt.Errorf("cannot read the terminal's modes: %w", err)
@@ -61,14 +64,46 @@ func (t *Terminal) Modes() string {
 	return hex.EncodeToString(modes)
 }
 
-func stillRaw(fd int, cooked *unix.Termios) bool {
-	modes, err := unix.IoctlGetTermios(fd, getModes)
-	return err == nil && *modes == *raw(*cooked)
+// Share keeps the terminal returning the carriage at each new line, which other jobs' output
+// needs. It is for a program that only prints lines, since a bare line feed can no longer be sent.
+func (t *Terminal) Share() { t.shared = true }
+
+// unprocess takes out the carriage returns that a shared terminal will put back.
+func (t *Terminal) unprocess(output []byte) []byte {
+	const returnsCarriage = unix.OPOST | unix.ONLCR
+	if t.shared && t.cooked.Oflag&returnsCarriage == returnsCarriage {
+		return bytes.ReplaceAll(output, []byte("\r\n"), []byte("\n"))
+	}
+	return output
 }
 
-func raw(modes unix.Termios) *unix.Termios {
+// readModes leaves out the flags that are the kernel's passing state. macOS sets PENDIN when a
+// shell leaves raw mode, and clears it at the next read.
+func readModes(fd int) (*unix.Termios, error) {
+	modes, err := unix.IoctlGetTermios(fd, getModes)
+	if err == nil {
+		modes.Lflag &^= unix.PENDIN | unix.FLUSHO
+	}
+	return modes, err
+}
+
+// stillRaw reports whether the modes are those that makeRaw set, shared or not.
+func (t *Terminal) stillRaw() bool {
+	modes, err := readModes(t.fd)
+	if err != nil {
+		return false
+	}
+	wanted := t.raw()
+	wanted.Oflag = modes.Oflag
+	return *modes == *wanted
+}
+
+func (t *Terminal) raw() *unix.Termios {
+	modes := *t.cooked
 	modes.Iflag &^= unix.IGNBRK | unix.BRKINT | unix.PARMRK | unix.ISTRIP | unix.INLCR | unix.IGNCR | unix.ICRNL | unix.IXON
-	modes.Oflag &^= unix.OPOST
+	if !t.shared {
+		modes.Oflag &^= unix.OPOST
+	}
 	modes.Lflag &^= unix.ECHO | unix.ECHONL | unix.ICANON | unix.ISIG | unix.IEXTEN
 	modes.Cc[unix.VMIN], modes.Cc[unix.VTIME] = 1, 0
 	return &modes
@@ -78,7 +113,7 @@ func raw(modes unix.Termios) *unix.Termios {
 // turn an end-of-file among them into a NUL.
 func (t *Terminal) makeRaw() []byte {
 	const lineLimit = 64
-	if modes, err := unix.IoctlGetTermios(t.fd, getModes); err == nil {
+	if modes, err := readModes(t.fd); err == nil {
 		t.cooked = modes
 	}
 	var typed []byte
@@ -93,7 +128,7 @@ func (t *Terminal) makeRaw() []byte {
 			typed = append(typed, t.cooked.Cc[unix.VEOF])
 		}
 	}
-	t.isRaw = unix.IoctlSetTermios(t.fd, setModes, raw(*t.cooked)) == nil
+	t.isRaw = unix.IoctlSetTermios(t.fd, setModes, t.raw()) == nil
 	if n, err := unix.Read(t.fd, line); err == nil {
 		typed = append(typed, line[:n]...)
 	}
@@ -111,10 +146,10 @@ func (t *Terminal) restore(modes *unix.Termios) {
 // Rescue makes the terminal usable after the process that made it raw was killed. It cannot
 // know what the program had switched on, so it switches off only what is safe to.
 func Rescue(fd int, modes string) {
-	var cooked unix.Termios
+	left := Terminal{fd: fd, cooked: &unix.Termios{}}
 	encoded, _ := hex.DecodeString(modes)
-	if _, err := binary.Decode(encoded, binary.NativeEndian, &cooked); err == nil && stillRaw(fd, &cooked) {
-		_ = unix.IoctlSetTermios(fd, setModes, &cooked)
+	if _, err := binary.Decode(encoded, binary.NativeEndian, left.cooked); err == nil && left.stillRaw() {
+		_ = unix.IoctlSetTermios(fd, setModes, left.cooked)
 	}
 	_, _ = unix.Write(fd, []byte(blindReset))
 }
@@ -127,7 +162,8 @@ func openPair(modes *unix.Termios) (leader int, follower *os.File, err error) {
 	}
 	defer file.Close()
 	// A descriptor of our own, since each use of the file would make it blocking again.
-	if leader, err = unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0); err == nil {
+	leader, err = unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err == nil {
 		err = unix.SetNonblock(leader, true)
 	}
 	if err == nil {

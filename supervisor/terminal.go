@@ -29,7 +29,7 @@ type job struct {
 
 // runOnTerminal returns only if Hermes could not be started this way.
 func (l launch) runOnTerminal(s *session.Session, prepare func() error) error {
-	outer, err := pty.OpenTerminal()
+	outer, err := pty.OpenTerminal("/dev/tty")
 	if err != nil {
 		return err
 	}
