@@ -108,7 +108,7 @@ func reaches(t *testing.T, s *lab.Session, state status.State, detail string) st
 		} else if drawn.IsZero() {
 			drawn = time.Now()
 		}
-		return row.State == state && row.Confirmed && strings.HasPrefix(row.Detail, detail)
+		return lab.Confirmed(state, detail)(row)
 	})
 	if late := row.Since.Sub(drawn); !drawn.IsZero() && late > 500*time.Millisecond {
 		t.Fatalf("the row became %s %v after the screen did", state, late)
@@ -139,7 +139,7 @@ func awaitCall(s *lab.Session, step string) {
 
 func awaitMenu(s *lab.Session) {
 	s.Lab.T.Helper()
-	s.Lab.Until("a menu", func() bool { return s.Reading().State == status.NeedsInput && s.Reading().Menu() != nil }, s.Text)
+	s.Lab.Until("a menu", func() bool { return s.Reading().Menu }, s.Text)
 }
 
 func awaitFile(l *lab.Lab, name string) string {

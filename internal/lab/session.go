@@ -6,10 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"seance/internal/hermes"
-	"seance/pty"
 	"seance/status"
 )
 
@@ -124,27 +121,6 @@ func (l *Lab) Hermes(name, ui string, args ...string) *Session {
 	return s
 }
 
-// Reading returns what the screen shows.
-func (t *Terminal) Reading() hermes.Reading { return hermes.ReadScreen(t.Screen.Snapshot()) }
-
-// AwaitPrompt waits for Hermes's idle, empty prompt.
-func (t *Terminal) AwaitPrompt() {
-	t.Lab.T.Helper()
-	t.Lab.Until("Hermes's prompt", func() bool {
-		reading := t.Reading()
-		return reading.State == status.Idle && reading.Typable && !reading.Draft
-	}, t.Text)
-}
-
-// Type enters a line as a person would, whatever Hermes is doing.
-func (t *Terminal) Type(line string) {
-	t.Lab.T.Helper()
-	t.Press(pty.Paste(hermes.GuardEnter(line)))
-	t.Lab.Until("the draft", func() bool { return t.Reading().Draft }, t.Text)
-	time.Sleep(hermes.EnterDelay)
-	t.Press("\r")
-}
-
 // Submit enters a prompt once Hermes is ready for one, and waits for the row to change.
 // Trail then starts here.
 func (s *Session) Submit(prompt string) {
@@ -161,20 +137,20 @@ func (s *Session) Row() status.Row { return s.Events.Row(s.Name) }
 // AwaitRow waits until the row satisfies the condition.
 func (s *Session) AwaitRow(what string, holds func(status.Row) bool) status.Row {
 	s.Lab.T.Helper()
-	var row status.Row
-	s.Lab.Until(s.Name+": "+what, func() bool {
-		row = s.Row()
-		return holds(row)
-	})
-	return row
+	return s.Events.Await(s.Name, what, holds)
 }
 
-// AwaitState waits for a confirmed state, with a detail that starts as given.
+// Confirmed is the condition that a row is in a confirmed state, with a detail that starts as given.
+func Confirmed(state status.State, detail string) func(status.Row) bool {
+	return func(row status.Row) bool {
+		return row.State == state && row.Confirmed && strings.HasPrefix(row.Detail, detail)
+	}
+}
+
+// AwaitState waits until the row is Confirmed.
 func (s *Session) AwaitState(state status.State, detail string) status.Row {
 	s.Lab.T.Helper()
-	return s.AwaitRow(fmt.Sprintf("%s %q", state, detail), func(row status.Row) bool {
-		return row.State == state && row.Confirmed && strings.HasPrefix(row.Detail, detail)
-	})
+	return s.AwaitRow(fmt.Sprintf("%s %q", state, detail), Confirmed(state, detail))
 }
 
 // Mark makes Trail start here.
