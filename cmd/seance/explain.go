@@ -21,7 +21,7 @@ func explainCommand() *cobra.Command {
 			"without --details it has no prompts, commands, replies, names or paths.",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeSessions(1, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, session, err := findSession(args[0])
+			_, session, err := here(cmd).Find(args[0])
 			if err != nil {
 				return err
 			}
@@ -66,12 +66,11 @@ func describe(row status.Row, details bool) string {
 	if row.ExitCode != nil {
 		words = append(words, fmt.Sprint("exit ", *row.ExitCode))
 	}
-	// Only a prompt's detail quotes anything, and only after its colon.
-	if detail := row.Detail; detail != "" {
-		if row.State == status.NeedsInput && !details {
-			detail, _, _ = strings.Cut(detail, ":")
-		}
-		words = append(words, detail)
+	if !details {
+		row = row.Unquoted()
+	}
+	if row.Detail != "" {
+		words = append(words, row.Detail)
 	}
 	return strings.Join(words, ", ")
 }

@@ -1,16 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"seance/internal/client"
 	"seance/internal/config"
+	"seance/internal/control"
 	"seance/internal/hermes"
 	"seance/internal/remote"
 )
@@ -19,36 +19,47 @@ const hostUsage = "run on this SSH `destination`"
 
 // remotable gives a verb --host, which runs all of it over there.
 func remotable(verb *cobra.Command) *cobra.Command {
-	host, local := verb.Flags().String("host", "", hostUsage), verb.RunE
+	host := verb.Flags().String("host", "", hostUsage)
+	local := verb.RunE
 	verb.RunE = func(cmd *cobra.Command, args []string) error {
 		if *host == "" {
 			return local(cmd, args)
 		}
-		call := remote.Call{Host: *host, Args: []string{cmd.Name()}}
-		cmd.Flags().Visit(func(flag *pflag.Flag) {
-			if flag.Name != "host" {
-				call.Args = append(call.Args, "--"+flag.Name+"="+flag.Value.String())
-			}
-		})
-		call.Args = append(append(call.Args, "--"), args...)
-		if cmd.Name() == "resume" {
-			return call.RunOnTerminal(cmd.Context())
-		}
-		if slices.Contains(args, "-") {
-			input, err := argumentOrInput(cmd, "-", hermes.PromptLimit)
-			if call.Input = []byte(input); err != nil {
-				return err
-			}
-		}
-		var out strings.Builder
-		call.Stdout = &out
-		notes, err := call.Run(cmd.Context())
-		if notes != "" {
-			note(cmd, "%s", notes)
-		}
-		return errors.Join(printVerbatim(cmd.OutOrStdout(), out.String()), err)
+		return forward(cmd, client.Remote{Destination: *host}, args)
 	}
 	return verb
+}
+
+func forward(cmd *cobra.Command, far client.Remote, args []string) error {
+	verb := client.Verb{Name: cmd.Name(), Args: args}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "host" {
+			verb.Flags = append(verb.Flags, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
+	if takesTerminal(verb.Name) {
+		return far.RunOnTerminal(cmd.Context(), verb)
+	}
+	if slices.Contains(args, "-") {
+		input, err := argumentOrInput(cmd, "-", hermes.PromptLimit)
+		if err != nil {
+			return err
+		}
+		verb.Input = input
+	}
+	output, notes, err := far.Run(cmd.Context(), verb)
+	if notes != "" {
+		note(cmd, "%s", notes)
+	}
+	return errors.Join(printVerbatim(cmd.OutOrStdout(), output), err)
+}
+
+func takesTerminal(verb string) bool { return verb == "resume" }
+
+// addCallerFlag receives what client.Remote says of the session that it runs in.
+func addCallerFlag(verb *cobra.Command, request *control.Request) {
+	verb.Flags().StringVar(&request.Caller, client.CallerFlag, "", "the `session` on another machine that this call comes from")
+	verb.Flags().Lookup(client.CallerFlag).Hidden = true
 }
 
 // hostChoice is --host and --all-hosts, for the verbs that gather rows.
@@ -62,28 +73,23 @@ func (h *hostChoice) addFlags(verb *cobra.Command) {
 	verb.Flags().BoolVar(&h.all, "all-hosts", false, "this machine, and every one under hosts in the settings")
 }
 
-// hosts names this machine "".
-func (h hostChoice) hosts(verb *cobra.Command) ([]string, error) {
-	if !h.all {
-		return []string{h.host}, nil
-	} else if h.host != "" {
-		return nil, usageError(verb, "--host and --all-hosts exclude each other")
+func (h hostChoice) machines(cmd *cobra.Command) ([]client.Machine, error) {
+	switch {
+	case h.all && h.host != "":
+		return nil, usageError(cmd, "--host and --all-hosts exclude each other")
+	case h.host != "":
+		return []client.Machine{client.Remote{Destination: h.host}}, nil
+	case !h.all:
+		return []client.Machine{here(cmd)}, nil
 	}
 	settings, err := config.Load()
-	hosts := append([]string{""}, settings.Hosts...)
-	slices.Sort(hosts)
-	return slices.Compact(hosts), err
-}
-
-// runOn runs a verb on a host, unattended, and returns its output.
-func runOn(ctx context.Context, host string, args ...string) (string, error) {
-	var out strings.Builder
-	if host == "" {
-		err := run(ctx, args, strings.NewReader(""), &out, new(strings.Builder))
-		return out.String(), err
+	machines := []client.Machine{here(cmd)}
+	for _, host := range slices.Compact(slices.Sorted(slices.Values(settings.Hosts))) {
+		if host != "" {
+			machines = append(machines, client.Remote{Destination: host, Unattended: true})
+		}
 	}
-	_, err := remote.Call{Host: host, Args: args, Stdout: &out, Unattended: true}.Run(ctx)
-	return out.String(), err
+	return machines, err
 }
 
 func remoteCallCommand() *cobra.Command {
@@ -92,7 +98,7 @@ func remoteCallCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, encoded []string) error {
 			ctx, input := cmd.Context(), cmd.InOrStdin()
 			args, err := remote.Arguments(encoded[0])
-			if err == nil && args[0] != "resume" {
+			if err == nil && !takesTerminal(args[0]) {
 				ctx, input, err = remote.Input(ctx, os.Stdin)
 			}
 			if err != nil {

@@ -1,29 +1,28 @@
 package main
 
 import (
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"seance/internal/control"
 )
 
-// quickAnswer bounds the requests that wait on nothing, in case the wrapper itself is stopped.
-const quickAnswer = 5 * time.Second
-
 func peekCommand() *cobra.Command {
-	var reply bool
+	var reply, prompt bool
+	request := control.Request{Op: control.Peek}
 	verb := &cobra.Command{
-		Use: "peek SESSION", Short: "Print a session's screen",
+		Use: "peek SESSION", Short: "Print a session's screen, last reply or open prompt",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeSessions(1, false),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request := control.Request{Op: control.Peek}
-			if reply {
+			prompt = prompt || request.Prompt != ""
+			switch {
+			case reply && prompt:
+				return usageError(cmd, "--reply and --prompt exclude each other")
+			case reply:
 				request.Op = control.Reply
+			case prompt:
+				request.Op = control.Prompt
 			}
-			ctx, cancel := withTimeout(cmd.Context(), quickAnswer)
-			defer cancel()
-			content, err := ask(ctx, args[0], request)
+			content, err := here(cmd).Ask(cmd.Context(), args[0], request)
 			if err != nil {
 				return err
 			}
@@ -31,5 +30,7 @@ func peekCommand() *cobra.Command {
 		},
 	}
 	verb.Flags().BoolVar(&reply, "reply", false, "print the last reply instead")
+	verb.Flags().BoolVar(&prompt, "prompt", false, "print the open approval or question instead, whole and unmasked")
+	verb.Flags().StringVar(&request.Prompt, "prompt-id", "", "like --prompt, but refuse unless the open prompt has this `id`")
 	return remotable(verb)
 }

@@ -40,7 +40,7 @@ func resumeCommand() *cobra.Command {
 }
 
 func toResume(cmd *cobra.Command, args []string) (store.Session, error) {
-	stored, sessions, err := listSessions(cmd, true)
+	stored, sessions, err := here(cmd).Sessions(true)
 	if err != nil {
 		return store.Session{}, err
 	}

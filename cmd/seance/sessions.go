@@ -1,93 +1,60 @@
 package main
 
 import (
-	"context"
-	"time"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"seance/internal/control"
+	"seance/internal/client"
 	"seance/internal/store"
 	"seance/internal/text"
-	"seance/status"
+	"seance/internal/view"
 )
 
-func listSessions(cmd *cobra.Command, history bool) (store.Store, []store.Session, error) {
-	sessions, err := store.Open()
-	if err != nil {
-		return sessions, nil, err
-	}
-	listing, err := sessions.List(history)
-	for _, fault := range listing.Unreadable {
-		note(cmd, "seance: %v", fault)
-	}
-	return sessions, listing.Sessions, err
+// here is this machine, with its warnings on the verb's standard error.
+func here(cmd *cobra.Command) client.Local {
+	return client.Local{Warn: func(err error) { note(cmd, "seance: %v", err) }}
 }
 
-func countStates(sessions []store.Session) map[status.State]int {
-	counts := map[status.State]int{}
-	for _, session := range sessions {
-		counts[session.State]++
+func findSession(query string) (store.Store, store.Session, error) { return client.Local{}.Find(query) }
+
+const quickAnswer = client.QuickAnswer
+
+var withTimeout = client.WithTimeout
+
+// optionalSession returns the argument, if there is one. A script whose variable came out empty
+// did not mean the default.
+func optionalSession(args []string) (string, error) {
+	switch {
+	case len(args) == 0:
+		return "", nil
+	case args[0] == "":
+		return "", errors.New("the session's name is empty")
 	}
-	return counts
+	return args[0], nil
 }
 
-func findSession(query string) (store.Store, store.Session, error) {
-	sessions, err := store.Open()
-	if err != nil {
-		return sessions, store.Session{}, err
-	}
-	session, err := sessions.Find(query)
-	return sessions, session, err
-}
-
-func findLive(query string) (store.Session, error) {
-	_, session, err := findSession(query)
-	if err == nil && session.State == status.Exited {
-		err = control.Fail(control.ExitEnded, "%s has ended; `seance resume %s` reopens it", text.Line(session.Name), session.ID)
-	}
-	return session, err
-}
-
-// ask sends a request to a live session.
-func ask(ctx context.Context, query string, request control.Request) (string, error) {
-	session, err := findLive(query)
-	if err != nil {
-		return "", err
-	}
-	// Its wrapper is stopped too, and would take the request only after fg.
-	if session.State == status.Suspended {
-		return "", control.Fail(control.ExitError, "%s is suspended; resume it with fg in its terminal", text.Line(session.Name))
-	}
-	return control.Call(ctx, session.Dir, request)
-}
-
-// withTimeout ends the context with exit code 124, unless the limit is 0.
-func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, limit, control.Fail(control.ExitTimeout, "timed out after %s", limit))
-}
-
-// completeSessions offers names and ids for as many arguments as are sessions.
+// completeSessions offers handles for as many arguments as are sessions.
 func completeSessions(arguments int, history bool) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var offers []cobra.Completion
-		_, sessions, _ := listSessions(cmd, history)
-		uses := map[string]int{}
-		for _, session := range sessions {
-			uses[session.Name]++
+		if len(args) >= arguments {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		for _, session := range sessions {
-			// A name that is shared, or that a shell would act on, is offered as its id.
-			word := session.ID
-			if uses[session.Name] == 1 && text.ShellWord(session.Name) == session.Name {
-				word = session.Name
+		entries, _ := here(cmd).List(cmd.Context(), client.Listing{History: history})
+		handles := view.HandlesOf(entries)
+		uses := map[string]int{}
+		for i := range entries {
+			uses[handles.Of(&entries[i].Row)]++
+		}
+		var offers []cobra.Completion
+		for _, entry := range entries {
+			// A handle that is shared, as among ended sessions, or that a shell would act on, is offered as its id.
+			word := handles.Of(&entry.Row)
+			if uses[word] > 1 || text.ShellWord(word) != word {
+				word = entry.ID
 			}
-			if len(args) < arguments {
-				offers = append(offers, cobra.CompletionWithDesc(word, text.Line(session.Name+": "+session.State.Label())))
-			}
+			about := view.Joined(": ", entry.Name, view.State(&entry.Row).Text, entry.Title)
+			offers = append(offers, cobra.CompletionWithDesc(word, text.Line(about)))
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
 	}

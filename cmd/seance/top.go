@@ -1,13 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
+	"seance/internal/client"
 	"seance/internal/top"
-	"seance/status"
 )
 
 func topCommand() *cobra.Command {
@@ -15,18 +14,21 @@ func topCommand() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "top", Short: "Watch and drive every session in a live view", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			hosts, err := choice.hosts(cmd)
+			machines, err := choice.machines(cmd)
 			if err != nil {
 				return err
-			} else if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
+			}
+			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
 				return errors.New("top needs a terminal; scripts can use `seance ps --json` or `seance events`")
 			}
-			return top.Run(cmd.Context(), top.Backend{
-				Hosts: hosts, Verb: runOn, Colour: wantsColour(cmd.OutOrStdout()),
-				Follow: func(ctx context.Context, host string, report func(status.Row)) error {
-					return rowWatch{host: host, unattended: true}.follow(ctx, report)
-				},
-			})
+			// The screen is top's: neither a warning nor ssh's request for a password may be written over it.
+			for i, machine := range machines {
+				machines[i] = client.Local{}
+				if machine.Host() != "" {
+					machines[i] = client.Remote{Destination: machine.Host(), Unattended: true}
+				}
+			}
+			return top.Run(cmd.Context(), top.Options{Machines: machines, Colour: wantsColour(cmd.OutOrStdout())})
 		},
 	}
 	choice.addFlags(verb)

@@ -4,23 +4,25 @@ import (
 	"context"
 	"encoding/base64"
 	"os"
-	"os/exec"
 	"strings"
+
+	"seance/internal/tmux"
 )
 
 // terminalSequence returns what makes this terminal show the notice.
 func terminalSequence(notice Notice) string {
-	if os.Getenv("TMUX") == "" {
+	pane := tmux.Enclosing()
+	if pane.Socket == "" {
 		return sequenceFor(os.Getenv("TERM")+" "+os.Getenv("TERM_PROGRAM")+" "+os.Getenv("LC_TERMINAL"), notice)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), notifierTime)
 	defer cancel()
 	const ask = "#{allow-passthrough} #{window_active} #{client_termname} #{client_termtype}"
-	answer, _ := exec.CommandContext(ctx, "tmux", "display-message", "-p", "-t", os.Getenv("TMUX_PANE"), ask).Output()
+	answer, _ := pane.Describe(ctx, ask)
 	// Unless told "all", tmux passes a sequence on only from a pane on display. It always rings.
-	allowed, rest, _ := strings.Cut(string(answer), " ")
+	allowed, rest, _ := strings.Cut(answer, " ")
 	passes := allowed == "all" || (allowed == "on" || allowed == "1") && strings.HasPrefix(rest, "1 ")
-	sequence := sequenceFor(string(answer), notice)
+	sequence := sequenceFor(answer, notice)
 	if !passes || sequence == "\a" {
 		return "\a"
 	}

@@ -2,65 +2,74 @@ package top
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"seance/internal/text"
+	"seance/internal/client"
+	"seance/internal/control"
+	"seance/internal/view"
 	"seance/status"
 )
 
-// mode is what the keyboard is doing.
-type mode int
-
-const (
-	browsing mode = iota
-	filtering
-	helping
-	approving
-	writing
-	interrupting
-	killing
-)
+// session is a row as the list shows it.
+type session struct {
+	key
+	*status.Row
+	handle string
+}
 
 type model struct {
 	ctx     context.Context
-	backend Backend
+	options Options
 	mail    *mailbox
 
 	rows     map[key]status.Row
 	usage    map[string]map[string]usage
 	faults   map[string]error
+	counts   view.Counts
 	shown    []session
 	selected key
 	filter   string
 
 	mode    mode
 	target  session // The session as it was when its dialog opened.
-	answer  string
+	typed   string
+	unsent  map[key]string // Prompts that could not be sent, for another try.
+	prompt  promptPage
 	message string
 
 	preview       preview
 	peeking       bool
+	screenWanted  bool // The preview shows the screen even where there is a reply.
 	width, height int
 }
 
 type (
 	tick    struct{}
-	outcome string
+	outcome struct {
+		message string
+		of      key
+		unsent  string
+	}
 	preview struct {
-		of     key
-		row    status.Activity
-		screen string
-		at     time.Time
+		previewOf
+		text string
+		at   time.Time
+	}
+	previewOf struct {
+		key
+		activity status.Activity
+		op       control.Op
 	}
 )
 
-func newModel(ctx context.Context, backend Backend, mail *mailbox) *model {
+func newModel(ctx context.Context, options Options, mail *mailbox) *model {
 	return &model{
-		ctx: ctx, backend: backend, mail: mail, width: 80, height: 24,
+		ctx: ctx, options: options, mail: mail, width: 80, height: 24, unsent: map[key]string{},
 		rows: map[key]status.Row{}, usage: map[string]map[string]usage{}, faults: map[string]error{},
 	}
 }
@@ -80,158 +89,105 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tick:
 		next = nextTick()
 	case preview:
-		m.preview, m.peeking = message, false
+		m.preview = message
+		m.peeking = false
+	case fetchedPrompt:
+		m.prompt.receive(message, m.width)
 	case outcome:
-		m.message = string(message)
+		m.message = message.message
+		if message.unsent != "" {
+			m.unsent[message.of] = message.unsent
+		}
 	case tea.WindowSizeMsg:
 		m.width, m.height = message.Width, message.Height
+		m.prompt.wrap(m.width)
 	case tea.PasteMsg:
-		m.insert(text.Line(message.Content))
+		m.paste(message.Content)
 	case tea.KeyPressMsg:
 		next = m.press(message)
 	}
+	if m.showsPrompt() {
+		m.prompt.settle(m.room())
+	}
 	return m, tea.Batch(next, m.peek())
+}
+
+func (m *model) absorb(n news) {
+	maps.Copy(m.rows, n.rows)
+	maps.Copy(m.usage, n.usage)
+	maps.Copy(m.faults, n.faults)
+	maps.DeleteFunc(m.rows, func(k key, row status.Row) bool {
+		// What a failed host last said may no longer be true.
+		return row.State == status.Exited || n.faults[k.host] != nil
+	})
+	m.arrange()
+}
+
+// arrange filters and sorts. The selection is a session, not a line: it is chosen for the user
+// only once, and if that session goes, nothing is selected until they move.
+func (m *model) arrange() {
+	keys := slices.Collect(maps.Keys(m.rows))
+	entries := make([]view.Entry, len(keys))
+	for i, key := range keys {
+		entries[i].Row = m.rows[key]
+	}
+	m.counts = view.Count(entries)
+	handles := view.HandlesOf(entries)
+	m.shown = m.shown[:0]
+	for i, key := range keys {
+		row := &entries[i].Row
+		if s := (session{key, row, handles.Of(row)}); s.matches(m.filter) {
+			m.shown = append(m.shown, s)
+		}
+	}
+	slices.SortFunc(m.shown, func(a, b session) int { return status.ByUrgency(*a.Row, *b.Row) })
+	if m.selected == (key{}) && len(m.shown) > 0 {
+		m.selected = m.shown[0].key
+	}
+}
+
+func (s session) matches(filter string) bool {
+	if filter == "" {
+		return true
+	}
+	about := strings.Join([]string{s.id, s.handle, s.Title, s.Cwd, s.Branch, s.host, view.State(s.Row).Text, view.Detail(s.Row).Text}, " ")
+	return strings.Contains(strings.ToLower(about), strings.ToLower(filter))
 }
 
 func (m *model) position() int {
 	return slices.IndexFunc(m.shown, func(s session) bool { return s.key == m.selected })
 }
 
-// peek fetches the selected screen when the selection or its row has changed, or it is stale.
+func (m *model) machine(host string) client.Machine {
+	machines := m.options.Machines
+	return machines[slices.IndexFunc(machines, func(machine client.Machine) bool { return machine.Host() == host })]
+}
+
+// wantedPreview is the last reply of an idle session that has one, and else the screen.
+func (m *model) wantedPreview() previewOf {
+	row := m.rows[m.selected]
+	if row.State == status.Idle && row.Reply != "" && !m.screenWanted {
+		return previewOf{m.selected, row.Activity, control.Reply}
+	}
+	return previewOf{m.selected, row.Activity, control.Peek}
+}
+
+// peek fetches the preview when the selection or its row has changed, or a screen is stale.
 func (m *model) peek() tea.Cmd {
-	of, row := m.selected, m.rows[m.selected].Activity
-	fresh := m.preview.of == of && m.preview.row == row && time.Since(m.preview.at) < pace(of.host)/3
-	if m.peeking || fresh || m.position() < 0 {
+	wanted := m.wantedPreview()
+	stale := wanted.op == control.Peek && time.Since(m.preview.at) > pace(wanted.host)/3
+	if m.peeking || m.preview.previewOf == wanted && !stale || m.position() < 0 {
 		return nil
 	}
 	m.peeking = true
+	machine := m.machine(wanted.host)
 	return func() tea.Msg {
-		ctx, cancel := context.WithTimeout(m.ctx, pace(of.host))
+		ctx, cancel := client.WithTimeout(m.ctx, pace(wanted.host))
 		defer cancel()
-		screen, err := m.backend.Verb(ctx, of.host, "peek", of.id)
+		content, err := machine.Ask(ctx, wanted.id, control.Request{Op: wanted.op})
 		if err != nil {
-			screen = "No preview: " + err.Error()
+			content = "No preview: " + err.Error()
 		}
-		return preview{of, row, screen, time.Now()}
-	}
-}
-
-func (m *model) press(pressed tea.KeyPressMsg) tea.Cmd {
-	name, was := pressed.String(), m.mode
-	switch {
-	case name == "ctrl+c":
-		return tea.Quit
-	case was == browsing:
-		m.message = ""
-		return m.browse(name)
-	case (was == filtering || was == writing) && name != "enter" && name != "esc":
-		m.edit(pressed)
-		return nil
-	}
-	m.mode = browsing
-	switch {
-	case was == filtering && name == "esc":
-		m.filter = ""
-		m.arrange()
-	case was == approving && name == "y":
-		return m.run("answer", "--expect", m.target.Detail, m.target.id, "allow")
-	case was == approving && name == "n":
-		return m.run("answer", "--expect", m.target.Detail, m.target.id, "deny")
-	case was == writing && name == "enter":
-		return m.run("answer", "--expect", m.target.Detail, "--", m.target.id, m.answer)
-	case was == interrupting && name == "y":
-		return m.run("interrupt", m.target.id)
-	case was == killing && name == "y":
-		return m.run("kill", m.target.id)
-	}
-	return nil
-}
-
-func (m *model) browse(name string) tea.Cmd {
-	at := m.position()
-	switch name {
-	case "q":
-		return tea.Quit
-	case "?":
-		m.mode = helping
-	case "/":
-		m.mode = filtering
-	case "esc":
-		m.filter = ""
-		m.arrange()
-	case "down", "j":
-		m.moveTo(at + 1)
-	case "up", "k":
-		m.moveTo(at - 1)
-	case "home", "g":
-		m.moveTo(0)
-	case "end", "G":
-		m.moveTo(len(m.shown))
-	case "enter", "a", "i", "x":
-		if at < 0 {
-			m.message = "Nothing is selected; choose a session with ↑ or ↓."
-			return nil
-		}
-		m.target = m.shown[at]
-		return m.act(name)
-	}
-	return nil
-}
-
-func (m *model) act(name string) tea.Cmd {
-	switch {
-	case name == "enter":
-		return m.run("jump", m.target.id)
-	case name == "i":
-		m.mode = interrupting
-	case name == "x":
-		m.mode = killing
-	case m.target.State != status.NeedsInput:
-		m.message = m.target.Name + " is not waiting for input."
-	case m.target.Detail == status.Prompt{Kind: status.Password}.Detail():
-		m.message = "A password must be typed in the session's own terminal; Enter jumps there."
-	case strings.HasPrefix(m.target.Detail, status.Prompt{Kind: status.Approval}.Detail()):
-		m.mode = approving
-	default:
-		m.mode, m.answer = writing, ""
-	}
-	return nil
-}
-
-func (m *model) moveTo(at int) {
-	if len(m.shown) > 0 {
-		m.selected = m.shown[max(0, min(at, len(m.shown)-1))].key
-	}
-}
-
-func (m *model) edit(pressed tea.KeyPressMsg) {
-	if pressed.String() == "backspace" {
-		m.change(func(line string) string { return string([]rune(line)[:max(0, len([]rune(line))-1)]) })
-	} else {
-		m.insert(pressed.Text)
-	}
-}
-
-func (m *model) insert(typed string) { m.change(func(line string) string { return line + typed }) }
-
-func (m *model) change(edited func(string) string) {
-	switch m.mode {
-	case writing:
-		m.answer = edited(m.answer)
-	case filtering:
-		m.filter, m.selected = edited(m.filter), key{}
-		m.arrange()
-	}
-}
-
-func (m *model) run(args ...string) tea.Cmd {
-	target := m.target
-	m.message = args[0] + " " + target.Name + "…"
-	return func() tea.Msg {
-		out, err := m.backend.Verb(m.ctx, target.host, args...)
-		if err != nil {
-			out = err.Error()
-		}
-		return outcome(out)
+		return preview{wanted, content, time.Now()}
 	}
 }

@@ -1,9 +1,7 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,129 +17,78 @@ type Entry struct {
 	Processes []proc.Process `json:"processes,omitzero"`
 }
 
-// The columns that `ps` and `top` share.
+// The columns that `ps` and `top` share. Together they fit 80 columns.
 var (
-	HostColumn   = Column{Title: "HOST", Least: 8}
-	NameColumn   = Column{Title: "NAME", Least: 10}
+	HostColumn   = Column{Title: "HOST", Least: 8, Spare: 1}
+	NameColumn   = Column{Title: "NAME", Least: 10, Suffix: ':'}
 	StateColumn  = Column{Title: "STATE"}
 	AgeColumn    = Column{Title: "FOR", Right: true}
-	DetailColumn = Column{Title: "DETAIL", Least: 20}
+	TitleColumn  = Column{Title: "TITLE", Least: 12, Spare: 2}
+	DetailColumn = Column{Title: "DETAIL", Least: 28}
 )
 
 // Sessions returns the table of `seance ps`.
 func Sessions(entries []Entry, withHost bool, now time.Time) Table {
-	table := Table{Columns: []Column{
-		{Title: "ID", Optional: true}, NameColumn, StateColumn, AgeColumn,
-		{Title: "FOLDER", Least: 10, KeepTail: true, Optional: true}, DetailColumn,
+	handles := HandlesOf(entries)
+	id := Column{Title: "ID", Spare: 5}
+	if slices.ContainsFunc(entries, func(entry Entry) bool { return !handles.Finds(&entry.Row) }) {
+		id.Spare = 1
+	}
+	table := Table{Lines: make([][]Cell, 0, len(entries)), Columns: []Column{
+		HostColumn, id, NameColumn, StateColumn, AgeColumn,
+		{Title: "FOLDER", Least: 14, KeepTail: true, Spare: 4}, {Title: "BRANCH", Least: 10, Spare: 3},
+		TitleColumn, DetailColumn,
 	}}
-	if withHost {
-		table.Columns = slices.Insert(table.Columns, 0, HostColumn)
-	}
-	add := func(host string, cells ...Cell) {
+	add := func(cells ...Cell) { table.Lines = append(table.Lines, cells) }
+	for i := range entries {
+		row := &entries[i].Row
+		var host Cell
 		if withHost {
-			cells = slices.Insert(cells, 0, Cell{Text: host})
+			host.Text = row.Host
 		}
-		table.Lines = append(table.Lines, cells)
-	}
-	for _, entry := range entries {
-		add(entry.Host, Cell{entry.ID, Faint}, Cell{entry.Name, Bold}, State(entry.Activity), Age(entry.Activity, now),
-			Cell{Text: Folder(entry.Cwd)}, Detail(entry.Row))
-		for _, chat := range entry.Conversations {
-			add("", Cell{}, Cell{"└ " + chat.SessionID, Faint}, State(chat.Activity), Age(chat.Activity, now),
-				Cell{chat.Surface, Faint}, Detail(status.Row{Activity: chat.Activity}))
+		add(host, Cell{row.ID, Faint}, Cell{handles.Of(row), Bold}, State(row), Age(row, now),
+			Cell{Text: Folder(row.Cwd)}, Cell{Text: row.Branch}, Cell{Text: row.Title}, Detail(row))
+		for _, conversation := range row.Conversations {
+			chat := &status.Row{Activity: conversation.Activity, Agent: row.Agent}
+			add(Cell{}, Cell{}, Cell{"└ " + conversation.SessionID, Faint}, State(chat), Age(chat, now),
+				Cell{}, Cell{}, Cell{conversation.Surface, Faint}, Detail(chat))
 		}
-		for _, member := range entry.Processes {
-			table.Lines = append(table.Lines, []Cell{{Text: ProcessLine(member)}})
+		for _, member := range entries[i].Processes {
+			add(Cell{Text: processLine(member)})
 		}
 	}
 	return table
 }
 
-// ProcessLine describes one process of a tree.
-func ProcessLine(member proc.Process) string {
+func processLine(member proc.Process) string {
 	return fmt.Sprintf("%9d %4.0f%% %6s  %s%s", member.PID, member.CPU, Bytes(member.Memory), strings.Repeat("  ", member.Depth), member.Command)
 }
 
-// State returns the state, with a question mark while an idle one is a guess.
-func State(activity status.Activity) Cell {
-	switch label := activity.State.Label(); {
-	case activity.State == status.NeedsInput:
-		return Cell{label, Orange}
-	case activity.State == status.Running:
-		return Cell{label, Blue}
-	case activity.State != status.Idle:
-		return Cell{label, Faint}
-	case !activity.Confirmed:
-		return Cell{label + "?", Green}
-	default:
-		return Cell{label, Green}
-	}
-}
+// Handles counts the live sessions of each name on each host.
+type Handles map[[2]string]int
 
-// Detail returns the detail or, failing that, how the last turn or the session ended.
-func Detail(row status.Row) Cell {
-	switch {
-	case row.State == status.Exited:
-		ending := "killed, or exit unknown"
-		if row.ExitCode != nil {
-			ending = "exit " + strconv.Itoa(*row.ExitCode)
-		}
-		if row.SessionID != "" {
-			ending += ", " + row.SessionID
-		}
-		return Cell{ending, Faint}
-	case row.State == status.Idle && row.Outcome == status.Failed:
-		return Cell{row.Detail, Red}
-	case row.Detail == "":
-		return Cell{string(row.Outcome), Faint}
-	case row.Subagents > 0 && !strings.Contains(row.Detail, "subagent"):
-		return Cell{Text: fmt.Sprintf("%s (subagents: %d)", row.Detail, row.Subagents)}
-	}
-	return Cell{Text: row.Detail}
-}
-
-// Age returns the time in the state.
-func Age(activity status.Activity, now time.Time) Cell {
-	seconds := max(0, int(now.Sub(activity.Since.Time).Seconds()))
-	switch {
-	case seconds < 60:
-		return Cell{Text: strconv.Itoa(seconds) + "s"}
-	case seconds < 3600:
-		return Cell{Text: strconv.Itoa(seconds/60) + "m"}
-	case seconds < 86400:
-		return Cell{Text: fmt.Sprintf("%dh%02dm", seconds/3600, seconds/60%60)}
-	}
-	return Cell{Text: strconv.Itoa(seconds/86400) + "d"}
-}
-
-// Folder abbreviates the home folder.
-func Folder(path string) string {
-	home := os.Getenv("HOME")
-	if rest, below := strings.CutPrefix(path, home); below && len(home) > 1 && (rest == "" || rest[0] == '/') {
-		return "~" + rest
-	}
-	return cmp.Or(path, "-")
-}
-
-// Bytes returns an amount of memory.
-func Bytes(count uint64) string {
-	if count >= 1<<30 {
-		return fmt.Sprintf("%.1fG", float64(count)/(1<<30))
-	}
-	return fmt.Sprintf("%.0fM", float64(count)/(1<<20))
-}
-
-// Counts returns one short line, such as "1 needs input, 2 running", or "" for no sessions.
-func Counts(counts map[status.State]int) string {
-	var parts []string
-	for _, state := range status.States {
-		label := strings.ToLower(state.Label())
-		if state == status.NeedsInput && counts[state] > 1 {
-			label = "need input"
-		}
-		if counts[state] > 0 {
-			parts = append(parts, strconv.Itoa(counts[state])+" "+label)
+// HandlesOf returns the handles of these sessions.
+func HandlesOf(entries []Entry) Handles {
+	handles := make(Handles, len(entries))
+	for i := range entries {
+		if row := &entries[i].Row; row.State != status.Exited {
+			handles[[2]string{row.Host, row.Name}]++
 		}
 	}
-	return strings.Join(parts, ", ")
+	return handles
+}
+
+func (h Handles) shared(row *status.Row) bool { return h[[2]string{row.Host, row.Name}] > 1 }
+
+// Of returns the session's name, with its number if another live session has that name too.
+func (h Handles) Of(row *status.Row) string {
+	if h.shared(row) && h.Finds(row) {
+		return row.Name + ":" + strconv.Itoa(row.Number)
+	}
+	return row.Name
+}
+
+// Finds reports whether the handle is enough for SESSION. An earlier seance gave no numbers.
+func (h Handles) Finds(row *status.Row) bool {
+	return row.State != status.Exited && (row.Number > 0 || !h.shared(row))
 }

@@ -43,7 +43,10 @@ type Column struct {
 	Least    int  // How narrow it may get when space is short; 0 means that it keeps its width.
 	Right    bool // Aligned to the right.
 	KeepTail bool // Shortened at its start, as suits a path.
-	Optional bool // Left out when even the least widths do not fit.
+	Suffix   byte // What follows the last of these is kept, as the number in api:2.
+	// Spare ranks the columns that may be left out: when they are empty and, from the highest
+	// rank down, until the least widths fit. 0 always stays.
+	Spare int
 }
 
 // Table is columns and lines. A line of one cell spans the table.
@@ -60,25 +63,38 @@ func (t Table) Render(width int, colour bool) []string {
 	for i, column := range t.Columns {
 		header[i] = Cell{column.Title, Faint}
 	}
-	lines := append([][]Cell{header}, t.Lines...)
+	widths := t.measure()
+	if width > 0 {
+		t.fit(widths, width)
+	}
+	rendered := make([]string, 0, 1+len(t.Lines))
+	for _, cells := range append([][]Cell{header}, t.Lines...) {
+		line := t.render(cells, widths, colour)
+		if width > 0 && len(line) > width {
+			line = ansi.Truncate(line, width, "…")
+		}
+		rendered = append(rendered, line)
+	}
+	return rendered
+}
+
+// measure cleans the cells, and returns the width that each column would like.
+func (t Table) measure() []int {
 	widths := make([]int, len(t.Columns))
-	for _, line := range lines {
+	for _, line := range t.Lines {
 		for i := range line {
-			if line[i].Text = text.Line(line[i].Text); len(line) > 1 {
+			line[i].Text = text.Line(line[i].Text)
+			if len(line) > 1 {
 				widths[i] = max(widths[i], widthOf(line[i].Text))
 			}
 		}
 	}
-	if width > 0 {
-		t.fit(widths, width)
-	}
-	rendered := make([]string, len(lines))
-	for i, line := range lines {
-		if rendered[i] = t.render(line, widths, colour); width > 0 && len(rendered[i]) > width {
-			rendered[i] = ansi.Truncate(rendered[i], width, "…")
+	for i, column := range t.Columns {
+		if widths[i] > 0 || column.Spare == 0 {
+			widths[i] = max(widths[i], len(column.Title))
 		}
 	}
-	return rendered
+	return widths
 }
 
 func widthOf(s string) int {
@@ -90,7 +106,7 @@ func widthOf(s string) int {
 	return len(s)
 }
 
-// fit takes from whichever column is widest for what it needs, and then drops columns.
+// fit drops the spare columns that do not fit, and then takes from whichever is widest for what it needs.
 func (t Table) fit(widths []int, width int) {
 	total := func(of func(i int) int) (sum int) {
 		for i := range widths {
@@ -106,9 +122,16 @@ func (t Table) fit(widths []int, width int) {
 		}
 		return min(widths[i], t.Columns[i].Least)
 	}
-	for i := len(widths) - 1; i >= 0; i-- {
-		if widths[i] = min(widths[i], width); t.Columns[i].Optional && total(least) > width {
-			widths[i] = 0
+	rank := 0
+	for i, column := range t.Columns {
+		widths[i] = min(widths[i], width)
+		rank = max(rank, column.Spare)
+	}
+	for ; rank > 0 && total(least) > width; rank-- {
+		for i, column := range t.Columns {
+			if column.Spare == rank {
+				widths[i] = 0
+			}
 		}
 	}
 	for excess := total(func(i int) int { return widths[i] }) - width; excess > 0; excess-- {
@@ -130,15 +153,17 @@ func (t Table) render(line []Cell, widths []int, colour bool) string {
 		return line[0].Style.Paint(line[0].Text, colour)
 	}
 	var out strings.Builder
+	out.Grow(128)
 	owed := 0 // Spaces, written only if something follows them.
 	for i, cell := range line {
 		if widths[i] == 0 {
 			continue
 		}
-		shown := shorten(cell.Text, widths[i], t.Columns[i].KeepTail)
+		shown := t.Columns[i].shorten(cell.Text, widths[i])
 		padding := widths[i] - widthOf(shown)
 		if t.Columns[i].Right {
-			owed, padding = owed+padding, 0
+			owed += padding
+			padding = 0
 		}
 		if shown != "" {
 			out.WriteString(strings.Repeat(" ", owed))
@@ -150,11 +175,15 @@ func (t Table) render(line []Cell, widths []int, colour bool) string {
 	return out.String()
 }
 
-func shorten(s string, width int, keepTail bool) string {
+func (c Column) shorten(s string, width int) string {
 	excess := widthOf(s) - width
 	if excess <= 0 {
 		return s
-	} else if !keepTail {
+	}
+	if at := strings.LastIndexByte(s, c.Suffix); at > 0 && len(s)-at < width/2 {
+		return ansi.Truncate(s[:at], width-widthOf(s[at:]), "…") + s[at:]
+	}
+	if !c.KeepTail {
 		return ansi.Truncate(s, width, "…")
 	}
 	// Cutting through a wide character keeps it, so one more column may have to go.
