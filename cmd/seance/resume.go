@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seance/internal/hermes"
 	"seance/internal/store"
 	"seance/status"
 	"seance/supervisor"
@@ -30,7 +31,7 @@ func resumeCommand() *cobra.Command {
 			}
 			// Both are spelled out, since the user's defaults may have changed since.
 			ui := "--cli"
-			if session.Surface == status.SurfaceTUI {
+			if session.Surface == hermes.SurfaceTUI {
 				ui = "--tui"
 			}
 			supervisor.Wrap([]string{"-p", session.Profile, ui, "--resume", session.SessionID})

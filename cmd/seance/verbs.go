@@ -6,7 +6,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "seance",
 		Short:         "See which Hermes Agent sessions are working, waiting or done",
-		Long:          "See which Hermes Agent sessions are working, waiting or done.\n\nSESSION is an id, the start of one, a name, or Hermes's own session id.",
+		Long:          "See which Hermes Agent sessions are working, waiting or done.\n\nSESSION is an id, the start of one, a name, NAME:NUMBER where a name is shared,\nor Hermes's own session id.",
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -20,6 +20,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Watch:", psCommand(), topCommand(), statusCommand(), eventsCommand(), waitCommand(), peekCommand(), explainCommand(), metricsCommand())
 	group("Drive:", sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
+	group("Mark:", markCommands()...)
 	group("Set up:", installCommand(), uninstallCommand(), doctorCommand())
 	root.AddCommand(retrieveCommand(), ctlCommand(), reportCommand(), remoteCallCommand(), manCommand())
 	return root

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ type desktop struct {
 
 func openDesktop() (*desktop, error) {
 	address := os.Getenv("DBUS_SESSION_BUS_ADDRESS")
-	if runtime := os.Getenv("XDG_RUNTIME_DIR"); address == "" && runtime != "" {
+	if runtime := os.Getenv("XDG_RUNTIME_DIR"); address == "" && filepath.IsAbs(runtime) {
 		address = "unix:path=" + dbus.EscapeBusAddressValue(runtime+"/bus")
 	}
 	if address == "" || remoteLogin() {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"seance/internal/text"
+	"seance/internal/mask"
 	"seance/status"
 )
 
@@ -43,7 +43,7 @@ type occasion struct{ prompt, turn int }
 
 func occasionOf(view status.View) occasion {
 	switch {
-	case view.Surface != "" && view.Surface != status.SurfaceClassic && view.Surface != status.SurfaceTUI:
+	case view.Unattended:
 		return occasion{} // A gateway's chats are read elsewhere.
 	case view.State == status.NeedsInput && len(view.Prompts) > 0:
 		return occasion{prompt: view.Prompts[0].Serial}
@@ -108,12 +108,12 @@ func (a Announcer) deliver(deliveries *sync.WaitGroup, view status.View) (withdr
 }
 
 func noticeOf(view status.View) Notice {
-	name := text.Summary(view.Name, 60)
+	name := mask.Prose(view.Name, 60)
 	notice := Notice{Title: name + " failed", Body: view.Detail, Row: view.Row}
 	if view.State == status.NeedsInput {
 		notice.Title, notice.Prompt = name+" needs input", true
 	} else if view.Outcome != status.Failed {
-		reply := text.Summary(view.Results[len(view.Results)-1].Reply, bodyLimit)
+		reply := mask.Prose(view.Results[len(view.Results)-1].Reply, bodyLimit)
 		notice.Title, notice.Body = name+" finished", cmp.Or(reply, "Hermes is idle")
 	}
 	return notice

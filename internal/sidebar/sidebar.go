@@ -34,7 +34,7 @@ func Find() *Pane {
 		return nil
 	}
 	socket := filepath.Join(os.Getenv("HOME"), ".seance", "seance.sock")
-	if runtime := os.Getenv("XDG_RUNTIME_DIR"); runtime != "" {
+	if runtime := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(runtime) {
 		socket = filepath.Join(runtime, "seance", "seance.sock")
 	}
 	return &Pane{cmp.Or(os.Getenv("SEANCE_SOCKET_PATH"), socket), workspace, surface}
@@ -42,7 +42,8 @@ func Find() *Pane {
 
 // Mirror keeps the sidebar in step with a session, until the session ends.
 func (p *Pane) Mirror(watch func() (status.View, <-chan struct{})) {
-	shown, subagents := "", 0
+	shown := ""
+	var counted [2]int
 	for {
 		view, changed := watch()
 		if view.State == status.Exited {
@@ -61,23 +62,24 @@ func (p *Pane) Mirror(watch func() (status.View, <-chan struct{})) {
 				"value": value, "priority": priority, "is_agent": true, "display_name": "Hermes",
 			}), nil)
 		}
-		if view.Subagents != subagents {
-			subagents = view.Subagents
-			_ = p.call("workspace.set_subagent_counts", p.counts(subagents), nil)
+		if now := [2]int{view.Subagents, view.Background}; now != counted {
+			counted = now
+			_ = p.call("workspace.set_subagent_counts", p.counts(view.Subagents, view.Background), nil)
 		}
 		<-changed
 	}
 }
 
-// Clear removes the session from the sidebar, and waits for no reply.
-func (p *Pane) Clear(hadSubagents bool) {
+// Clear removes the session from the sidebar, with its counts of subagents and background jobs if
+// it had any, and waits for no reply.
+func (p *Pane) Clear(hadCounts bool) {
 	tell := func(method string, with params) {
 		if conn, err := p.send(method, with); err == nil {
 			conn.Close()
 		}
 	}
-	if hadSubagents {
-		tell("workspace.set_subagent_counts", p.counts(0))
+	if hadCounts {
+		tell("workspace.set_subagent_counts", p.counts(0, 0))
 	}
 	tell("workspace.clear_status", p.keyed(params{}))
 }
@@ -97,12 +99,13 @@ func (p *Pane) Notify(title, body string) error {
 }
 
 func (p *Pane) keyed(with params) params {
-	with["workspace_id"], with["key"] = p.workspace, "hermes-"+strconv.Itoa(p.surface)
+	with["workspace_id"] = p.workspace
+	with["key"] = "hermes-" + strconv.Itoa(p.surface)
 	return with
 }
 
-func (p *Pane) counts(subagents int) params {
-	return params{"workspace_id": p.workspace, "subagents": subagents, "background": 0}
+func (p *Pane) counts(subagents, background int) params {
+	return params{"workspace_id": p.workspace, "subagents": subagents, "background": background}
 }
 
 func (p *Pane) send(method string, with params) (net.Conn, error) {

@@ -73,7 +73,7 @@ func (p *promptPage) wrap(width int) {
 	if !p.fetched {
 		return
 	}
-	lines := strings.Split(text.Visible(p.text), "\n")
+	lines := strings.Split(text.Block(p.text), "\n")
 	digits := len(strconv.Itoa(len(lines)))
 	for i, line := range lines {
 		gutter := fmt.Sprintf("%*d │ ", digits, i+1)
