@@ -4,27 +4,14 @@ package family
 import (
 	"os"
 	"slices"
-	"strings"
 
+	"seance/internal/hermes"
 	"seance/internal/proc"
 	"seance/internal/store"
-	"seance/status"
 )
 
-// Service names the long-lived service that a Hermes with this command line is, or is "".
-func Service(args []string) string {
-	switch {
-	case slices.Contains(args, "gateway.run"):
-		return "gateway"
-	case !slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "hermes") }):
-		return ""
-	case slices.Contains(args, "gateway"):
-		return "gateway"
-	case slices.Contains(args, "dashboard"):
-		return "dashboard"
-	}
-	return ""
-}
+// Service is hermes.Service.
+func Service(args []string) string { return hermes.Service(args) }
 
 // Census is the process table, and who in it is which live session's.
 type Census struct {
@@ -35,19 +22,24 @@ type Census struct {
 
 // Take takes a census.
 func Take(sessions store.Store) (Census, error) {
-	listing, err := sessions.List(false)
+	origins, err := sessions.LiveOrigins()
 	if err != nil {
 		return Census{}, err
 	}
-	census := Census{origins: map[string]store.Origin{}, owners: map[proc.ID]string{}}
-	for _, session := range listing.Sessions {
-		origin := session.Origin()
-		census.origins[session.ID] = origin
-		census.owners[origin.Hermes] = session.ID
-		census.owners[origin.Supervisor] = "" // Ours, and so in nobody's tree.
+	table, err := proc.Snapshot()
+	return newCensus(table, origins), err
+}
+
+func newCensus(table proc.Table, origins map[string]store.Origin) Census {
+	census := Census{table, origins, map[proc.ID]string{}}
+	for id, origin := range origins {
+		census.owners[origin.Hermes] = id
 	}
-	census.table, err = proc.Snapshot()
-	return census, err
+	for _, origin := range origins { // These are ours, and so in nobody's tree.
+		census.owners[origin.Supervisor] = ""
+		census.owners[origin.Parent] = ""
+	}
+	return census
 }
 
 // Tree returns a session's processes or, if it has ended, those that it left running. Other
@@ -57,24 +49,46 @@ func (c Census) Tree(session store.Session) []proc.Process {
 	if !live {
 		origin = session.Origin()
 	}
-	roots := slices.Concat([]proc.ID{origin.Hermes}, c.table.Children(origin.Parent), origin.Leftovers)
-	return c.table.Tree(roots, func(member proc.Process) bool {
-		if owner, owned := c.owners[member.ID]; owned {
-			return owner != session.ID
+	return c.tree(session.ID, origin)
+}
+
+func (c Census) tree(id string, origin store.Origin) []proc.Process {
+	roots := []proc.ID{origin.Hermes}
+	for _, child := range c.table.Children(origin.Parent) {
+		if adopted(origin, child) {
+			roots = append(roots, child)
 		}
-		return Service(member.Args) != "" && (member.ID != origin.Hermes || session.State == status.Exited)
+	}
+	head, _ := c.table.Find(origin.Hermes)
+	_, live := c.origins[id]
+	return c.table.Tree(append(roots, origin.Leftovers...), func(member proc.Process) bool {
+		if live && member.ID == origin.Hermes {
+			return false
+		}
+		if owner, owned := c.owners[member.ID]; owned {
+			return owner != id
+		}
+		// A service that has had no turn has no row yet. One in Hermes's own job is that Hermes.
+		service := hermes.Service(member.Args) != "" || hermes.Retitled(member.Args)
+		return service && (member.Group != head.Group || member.ID == origin.Hermes)
 	})
 }
 
-// Killable is Tree, less this process and whatever another session's terminal hangs on.
-func (c Census) Killable(session store.Session) []proc.Process {
+// adopted reports whether a child of the origin's parent came from the session. A shell that
+// replaces itself with the wrapper hands it older children too, such as the tee of `> >(tee log)`.
+func adopted(origin store.Origin, child proc.ID) bool {
+	return origin.Hermes != proc.ID{} && !child.Before(origin.Hermes)
+}
+
+// killable is a tree, less this process and whatever another session's terminal hangs on.
+func (c Census) killable(id string, origin store.Origin) []proc.Process {
 	spared := map[proc.ID]bool{proc.Identify(os.Getpid()): true}
-	for id, origin := range c.origins {
-		if id != session.ID && origin.Terminal != "" {
-			for _, ancestor := range c.table.Ancestors(origin.Supervisor) {
-				spared[ancestor] = true
+	for other, neighbour := range c.origins {
+		if other != id && neighbour.Terminal != "" {
+			for _, ancestor := range c.table.Ancestors(neighbour.Supervisor) {
+				spared[ancestor] = ancestor != origin.Hermes
 			}
 		}
 	}
-	return slices.DeleteFunc(c.Tree(session), func(member proc.Process) bool { return spared[member.ID] })
+	return slices.DeleteFunc(c.tree(id, origin), func(member proc.Process) bool { return spared[member.ID] })
 }

@@ -2,38 +2,110 @@ package proc
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// bootID tells apart equal start times of different boots.
-var bootID = sync.OnceValue(func() string {
+// Boot names this run of the machine.
+var Boot = sync.OnceValue(func() string {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	return string(id[:min(len(id), 8)])
 })
 
-// lookUp reads the start in raw ticks: gopsutil's is whole seconds, and moves with the clock.
-func lookUp(pid int) (entry, error) {
+// The fields of /proc/PID/stat, counted from the one after the command's name.
+const (
+	fieldState      = 0
+	fieldParent     = 1
+	fieldGroup      = 2
+	fieldUserTime   = 11
+	fieldSystemTime = 12
+	fieldStart      = 19
+	fieldPages      = 21
+)
+
+type statFields []string
+
+func readStat(pid int) (statFields, error) {
 	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	if err != nil {
-		return entry{}, err
+		return nil, err
 	}
 	// The command's name may hold any character, so fields count from its last bracket.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 20 {
-		return entry{}, fmt.Errorf("cannot parse the status of process %d", pid)
+	if len(fields) <= fieldPages {
+		return nil, fmt.Errorf("cannot parse the status of process %d", pid)
 	}
-	parent, err := strconv.Atoi(fields[1])
-	return entry{ID{pid, bootID() + ":" + fields[19]}, parent, fields[0] == "Z"}, err
+	return fields, nil
 }
 
-func environment(pid int) ([]byte, error) {
-	return os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+func (f statFields) number(field int) int {
+	number, _ := strconv.Atoi(f[field])
+	return number
+}
+
+// lookUp keeps the start in raw ticks, which do not move with the clock.
+func lookUp(pid int) (Entry, error) {
+	fields, err := readStat(pid)
+	if err != nil {
+		return Entry{}, err
+	}
+	return Entry{
+		ID:     ID{pid, Boot() + ":" + fields[fieldStart]},
+		Parent: fields.number(fieldParent), Group: fields.number(fieldGroup), Zombie: fields[fieldState] == "Z",
+	}, nil
+}
+
+func allEntries() ([]Entry, error) {
+	files, err := os.ReadDir("/proc")
+	var entries []Entry
+	for _, file := range files {
+		pid, _ := strconv.Atoi(file.Name())
+		if found, there := find(pid); there {
+			entries = append(entries, found)
+		}
+	}
+	return entries, err
+}
+
+func arguments(pid int) []string   { return readStrings(pid, "cmdline") }
+func environment(pid int) []string { return readStrings(pid, "environ") }
+
+func readStrings(pid int, file string) []string {
+	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file)
+	return splitStrings(content)
+}
+
+// usages samples the CPU over a moment, since Linux keeps only totals.
+func usages(pids []int) map[int]usage {
+	const sample, tick = 200 * time.Millisecond, 10 * time.Millisecond
+	type reading struct {
+		at           time.Time
+		ticks, pages int
+	}
+	read := func() map[int]reading {
+		readings := map[int]reading{}
+		for _, pid := range pids {
+			if fields, err := readStat(pid); err == nil {
+				readings[pid] = reading{time.Now(), fields.number(fieldUserTime) + fields.number(fieldSystemTime), fields.number(fieldPages)}
+			}
+		}
+		return readings
+	}
+	before := read()
+	time.Sleep(sample)
+	found := map[int]usage{}
+	for pid, now := range read() {
+		used := time.Duration(now.ticks-before[pid].ticks) * tick
+		found[pid] = usage{100 * used.Seconds() / now.at.Sub(before[pid].at).Seconds(), uint64(now.pages * os.Getpagesize())}
+	}
+	return found
 }
 
 // AdoptOrphans makes this process the parent of descendants that lose their own.
@@ -41,17 +113,22 @@ func AdoptOrphans() {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // Without it, only the tree is poorer.
 }
 
-// AwaitEnd blocks until the process ends.
-func (id ID) AwaitEnd() {
+// awaitExit reports whether it saw the process end. It waits in Go's poller, and so holds no thread.
+func awaitExit(ctx context.Context, id ID) bool {
 	fd, err := unix.PidfdOpen(id.PID, 0)
 	if err != nil {
-		id.pollForEnd()
-		return
+		return false
 	}
-	defer unix.Close(fd)
-	for id.Alive() {
-		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, -1); err == nil {
-			return
-		}
+	_ = unix.SetNonblock(fd, true) // Without it the wait fails, and the caller polls.
+	file := os.NewFile(uintptr(fd), "process")
+	defer file.Close()
+	if Identify(id.PID) != id {
+		return true
 	}
+	defer context.AfterFunc(ctx, func() { file.Close() })()
+	waiter, err := file.SyscallConn()
+	return err == nil && waiter.Read(func(fd uintptr) bool {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+		return ready > 0 || err != nil && !id.Alive()
+	}) == nil
 }

@@ -1,11 +1,8 @@
 package proc
 
 import (
-	"slices"
+	"fmt"
 	"strings"
-	"time"
-
-	"github.com/shirou/gopsutil/v3/process"
 
 	"seance/internal/text"
 )
@@ -19,45 +16,64 @@ type Process struct {
 	CPU     float64 `json:"cpu_percent"`
 	Memory  uint64  `json:"rss_bytes"`
 
-	ID   ID       `json:"-"`
-	Args []string `json:"-"`
+	ID    ID       `json:"-"`
+	Group int      `json:"-"`
+	Args  []string `json:"-"`
 }
 
 // Table is one snapshot of who is whose parent.
 type Table struct {
-	byPID    map[int]entry
+	byPID    map[int]Entry
 	children map[int][]ID
+	args     func(ID) []string
 }
 
 // Snapshot reads the process table. Processes that vanish meanwhile are left out.
 func Snapshot() (Table, error) {
-	pids, err := process.Pids()
-	table := Table{map[int]entry{}, map[int][]ID{}}
-	for _, pid := range pids {
-		if found, err := lookUp(int(pid)); err == nil && !found.zombie {
-			table.byPID[found.PID] = found
-			table.children[found.parent] = append(table.children[found.parent], found.ID)
+	entries, err := allEntries()
+	if err != nil {
+		return Table{}, fmt.Errorf("cannot list processes: %w", err)
+	}
+	return NewTable(entries, ID.Args), nil
+}
+
+// NewTable makes a table of these entries, and asks args for a command line when it needs one.
+// It leaves out PIDs under 2: everything descends from those, so they are in nobody's tree.
+func NewTable(entries []Entry, args func(ID) []string) Table {
+	table := Table{map[int]Entry{}, map[int][]ID{}, args}
+	for _, entry := range entries {
+		if entry.PID >= 2 && !entry.Zombie {
+			table.byPID[entry.PID] = entry
+			table.children[entry.Parent] = append(table.children[entry.Parent], entry.ID)
 		}
 	}
-	return table, err
+	return table
+}
+
+// Find returns the entry of a process that is still there.
+func (t Table) Find(id ID) (Entry, bool) {
+	found, there := t.byPID[id.PID]
+	if !there || found.ID != id {
+		return Entry{}, false
+	}
+	return found, true
 }
 
 // Children returns the children of a process that is still there.
 func (t Table) Children(id ID) []ID {
-	if t.byPID[id.PID].ID != id {
+	if _, there := t.Find(id); !there {
 		return nil
 	}
 	return t.children[id.PID]
 }
 
-// Ancestors returns the processes above one.
+// Ancestors returns the processes above one that is still there, nearest first.
 func (t Table) Ancestors(id ID) []ID {
-	var above []ID
-	for at := t.byPID[id.PID]; at.parent > 0 && len(above) < len(t.byPID); {
-		at = t.byPID[at.parent]
-		above = append(above, at.ID)
-	}
-	return above
+	found, _ := t.Find(id)
+	return lineage(found.Parent, func(pid int) (Entry, bool) {
+		above, there := t.byPID[pid]
+		return above, there
+	})
 }
 
 // Tree lists the roots and their descendants, each parent before its children. A process
@@ -67,12 +83,12 @@ func (t Table) Tree(roots []ID, foreign func(Process) bool) []Process {
 	seen := map[ID]bool{}
 	var visit func(id ID, depth int)
 	visit = func(id ID, depth int) {
-		found, there := t.byPID[id.PID]
-		if !there || found.ID != id || seen[id] {
+		found, there := t.Find(id)
+		if !there || seen[id] {
 			return
 		}
 		seen[id] = true
-		member := Process{PID: id.PID, Parent: found.parent, Depth: depth, ID: id, Args: id.Args()}
+		member := Process{PID: id.PID, Parent: found.Parent, Depth: depth, ID: id, Group: found.Group, Args: t.args(id)}
 		if foreign(member) {
 			return
 		}
@@ -87,39 +103,33 @@ func (t Table) Tree(roots []ID, foreign func(Process) bool) []Process {
 	return tree
 }
 
-// Args returns the process's command line.
-func (id ID) Args() []string {
-	args, _ := (&process.Process{Pid: int32(id.PID)}).CmdlineSlice()
-	return args
-}
-
 // Describe fills in the process's command line, masked and on one line.
 func (p *Process) Describe() {
 	p.Command = text.Summary(strings.Join(p.Args, " "), 300)
 }
 
-// Measure fills in commands, memory, and the CPU used over a short sample.
+type usage struct {
+	cpu    float64
+	memory uint64
+}
+
+// Measure fills in commands, memory, and the CPU used just now.
 func Measure(trees ...[]Process) {
-	const sample = 200 * time.Millisecond
-	if !slices.ContainsFunc(trees, func(tree []Process) bool { return len(tree) > 0 }) {
-		return
-	}
-	meters := map[int]*process.Process{}
+	var pids []int
 	for _, tree := range trees {
 		for _, member := range tree {
-			meters[member.PID] = &process.Process{Pid: int32(member.PID)}
-			_, _ = meters[member.PID].Percent(0) // The first call only starts the meter.
+			pids = append(pids, member.PID)
 		}
 	}
-	time.Sleep(sample)
+	if len(pids) == 0 {
+		return
+	}
+	found := usages(pids)
 	for _, tree := range trees {
 		for i := range tree {
 			member := &tree[i]
 			member.Describe()
-			member.CPU, _ = meters[member.PID].Percent(0)
-			if memory, err := meters[member.PID].MemoryInfo(); err == nil {
-				member.Memory = memory.RSS
-			}
+			member.CPU, member.Memory = found[member.PID].cpu, found[member.PID].memory
 		}
 	}
 }

@@ -9,13 +9,16 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-	"golang.org/x/sys/unix"
 
 	"seance/status"
 )
 
-// pollEvery applies only where the system has no file watches left to give.
-const pollEvery = 50 * time.Millisecond
+const (
+	// pollEvery applies only where the system has no file watches left to give.
+	pollEvery = 50 * time.Millisecond
+	// recheckEvery applies beside watches that can miss a change.
+	recheckEvery = 500 * time.Millisecond
+)
 
 // Follower reports sessions as they change.
 type Follower struct {
@@ -29,45 +32,44 @@ type Follower struct {
 
 type following struct {
 	Follower
+	ctx      context.Context
 	store    Store
-	watcher  *fsnotify.Watcher // Nil while polling.
+	watcher  *fsnotify.Watcher // Nil once there are no watches to be had.
+	poll     <-chan time.Time  // Nil while watches tell all.
 	tails    map[string]*tail
 	finished map[string]bool
 	dead     chan *tail
-	done     <-chan struct{}
+	returned chan struct{}
 	buffer   []byte
 }
 
-// Follow runs the follower until the context ends.
+// Follow runs the follower until the context ends. It retires the sessions that it finds dead.
 func (s Store) Follow(ctx context.Context, follower Follower) error {
 	if err := s.prepare(); err != nil {
 		return err
 	}
-	f := &following{
-		Follower: follower, store: s, done: ctx.Done(), buffer: make([]byte, 256<<10),
-		tails: map[string]*tail{}, finished: map[string]bool{}, dead: make(chan *tail),
-	}
-	f.watcher, _ = fsnotify.NewWatcher()
-	// Closing inotify waits on the kernel for milliseconds, which no caller should.
-	defer func() { go f.stopWatching() }()
-	f.begin()
-	for ctx.Err() == nil {
-		f.step()
+	f := s.newFollowing(ctx, follower)
+	defer f.release()
+	current := f.reportCurrent()
+	// Most waits are over by now, and setting up a thousand watches costs several listings.
+	if ctx.Err() == nil {
+		f.startWatching(watchesCanMiss)
+		f.run(current)
 	}
 	return nil
 }
 
-// begin reports the current rows, and places each tail at its journal's end.
-func (f *following) begin() {
-	if len(f.Only) == 0 {
-		f.watch(f.store.live)
-		f.watch(f.store.ended)
+func (s Store) newFollowing(ctx context.Context, follower Follower) *following {
+	return &following{
+		Follower: follower, ctx: ctx, store: s, tails: map[string]*tail{}, finished: map[string]bool{},
+		dead: make(chan *tail), returned: make(chan struct{}),
 	}
-	var rows []status.Row
-	report := f.Row
-	f.Row = func(row status.Row) { rows = append(rows, row) }
-	ids := f.Only
-	if len(ids) == 0 {
+}
+
+// reportCurrent reports the current rows, and returns those sessions that are still live.
+func (f *following) reportCurrent() []Session {
+	ids := slices.DeleteFunc(slices.Clone(f.Only), func(id string) bool { return !isID(id) })
+	if len(f.Only) == 0 {
 		ended, _ := names(f.store.ended)
 		for _, name := range ended {
 			id, _ := parseEndedName(name)
@@ -75,17 +77,82 @@ func (f *following) begin() {
 		}
 		ids, _ = names(f.store.live)
 	}
-	for _, id := range ids {
-		if !f.adopt(id, filepath.Join(f.store.live, id), true) && len(f.Only) > 0 {
-			session, _ := f.store.Find(id)
-			session.ID = id
-			f.Row(session.Ended(time.Now()))
+	listing := f.store.listOnly(ids)
+	listing.RetireDead()
+	sessions := listing.Sessions
+	if len(sessions) < len(f.Only) {
+		sessions = append(sessions, f.missingFrom(sessions)...)
+	}
+	sortByUrgency(sessions)
+	for i := range sessions {
+		if sessions[i].ended() {
+			f.finished[sessions[i].ID] = true
+		}
+		if !sessions[i].ended() || len(f.Only) > 0 {
+			f.Row(sessions[i].Row)
 		}
 	}
-	f.Row = report
-	slices.SortFunc(rows, status.ByUrgency)
-	for _, row := range rows {
-		report(row)
+	return slices.DeleteFunc(sessions, func(s Session) bool { return s.ended() })
+}
+
+// missingFrom returns those of Only that have no live folder: from the history, or as bare ended rows.
+func (f *following) missingFrom(listed []Session) (missing []Session) {
+	seen := map[string]bool{}
+	for i := range listed {
+		seen[listed[i].ID] = true
+	}
+	for _, id := range f.Only {
+		if _, err := os.Lstat(filepath.Join(f.store.live, id)); seen[id] || isID(id) && err == nil {
+			continue
+		}
+		session, _ := f.store.ByID(id)
+		session.ID = id
+		session.Row = session.Ended(time.Now())
+		missing = append(missing, session)
+	}
+	return missing
+}
+
+func (f *following) startWatching(canMiss bool) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		f.stopWatching()
+		return
+	}
+	f.watcher = watcher
+	if canMiss {
+		f.poll = time.Tick(recheckEvery)
+	}
+	if len(f.Only) == 0 {
+		f.watch(f.store.live)
+		f.watch(f.store.ended)
+	}
+}
+
+// run takes up each session after the row that was reported, and follows until the context ends.
+func (f *following) run(current []Session) {
+	f.buffer = make([]byte, 256<<10)
+	for i := 0; i < len(current) && f.ctx.Err() == nil; i++ {
+		f.takeUp(current[i].ID, Record{Seq: current[i].seq, At: current[i].Since, Row: current[i].Row})
+	}
+	for i := 0; i < len(f.Only) && f.ctx.Err() == nil; i++ {
+		f.takeUp(f.Only[i], Record{}) // One that had no row to report.
+	}
+	f.adoptNew()
+	for f.ctx.Err() == nil {
+		f.step()
+	}
+}
+
+// takeUp follows a session from after the given record, wherever its folder is by now.
+func (f *following) takeUp(id string, last Record) {
+	if f.adopt(id, filepath.Join(f.store.live, id), last) {
+		return
+	}
+	if name := f.store.endedName(id); name == "" || !f.adopt(id, filepath.Join(f.store.ended, name), last) {
+		f.finished[id] = true
+		last.Row.ID = id
+		f.Row(last.Row.Ended(time.Now()))
 	}
 }
 
@@ -93,32 +160,43 @@ func (f *following) begin() {
 func (f *following) step() {
 	var events <-chan fsnotify.Event
 	var faults <-chan error
-	var poll <-chan time.Time
 	if f.watcher != nil {
 		events, faults = f.watcher.Events, f.watcher.Errors
-	} else {
-		poll = time.After(pollEvery)
 	}
 	select {
-	case <-f.done:
+	case <-f.ctx.Done():
 	case t := <-f.dead:
-		f.finish(t)
-	case <-poll:
+		if f.ctx.Err() == nil {
+			f.finish(t)
+		} else {
+			t.close()
+		}
+	case <-f.poll:
 		f.rescan()
 	case <-faults: //nolint:errcheck // Whatever went wrong, as when the kernel's queue overflows, looking again mends it.
 		f.rescan()
 	case event := <-events:
-		folder, name := filepath.Dir(event.Name), filepath.Base(event.Name)
-		switch {
-		case folder == f.store.live && event.Has(fsnotify.Create):
-			f.adopt(name, event.Name, false)
-		case folder == f.store.ended && event.Has(fsnotify.Create):
-			id, _ := parseEndedName(name)
-			f.adopt(id, event.Name, false) // It may have come and gone before we looked.
-		case event.Name == f.store.live:
-			f.stopWatching() // Someone deleted the store, and its watches with it.
-		case name == journalFile && f.tails[filepath.Base(folder)] != nil:
-			f.drain(f.tails[filepath.Base(folder)])
+		f.handle(event)
+	}
+}
+
+func (f *following) handle(event fsnotify.Event) {
+	parent, name := filepath.Dir(event.Name), filepath.Base(event.Name)
+	switch {
+	case event.Name == f.store.live:
+		f.stopWatching() // Someone deleted the store, and its watches with it.
+	case parent == f.store.ended && event.Has(fsnotify.Create):
+		id, _ := parseEndedName(name)
+		f.adopt(id, event.Name, Record{}) // It may have come and gone before we looked.
+	case parent == f.store.live && event.Has(fsnotify.Create):
+		f.adopt(name, event.Name, Record{})
+	case parent == f.store.live && f.tails[name] != nil && event.Has(fsnotify.Rename|fsnotify.Remove):
+		f.suspect(f.tails[name])
+	case name == journalFile && f.tails[filepath.Base(parent)] != nil:
+		t := f.tails[filepath.Base(parent)]
+		f.drain(t)
+		if event.Has(fsnotify.Remove) {
+			f.suspect(t)
 		}
 	}
 }
@@ -134,34 +212,56 @@ func (f *following) watch(path string) {
 
 func (f *following) stopWatching() {
 	if f.watcher != nil {
-		f.watcher.Close()
-		f.watcher = nil
+		// Closing inotify waits on the kernel for milliseconds, which no caller should.
+		go f.watcher.Close() //nolint:errcheck // Nothing more is wanted of it.
+	}
+	f.watcher, f.poll = nil, time.Tick(pollEvery)
+}
+
+func (f *following) release() {
+	f.stopWatching()
+	close(f.returned)
+	for _, t := range f.tails {
+		if t.alert == nil { // Any other is its guard's to close.
+			t.close()
+		}
 	}
 }
 
+// rescan does by looking what watches and waits otherwise do.
 func (f *following) rescan() {
-	if len(f.Only) == 0 {
-		live, _ := names(f.store.live)
-		for _, id := range live {
-			f.adopt(id, filepath.Join(f.store.live, id), false)
-		}
-		ended, _ := names(f.store.ended)
-		for _, name := range ended {
-			id, _ := parseEndedName(name)
-			f.adopt(id, filepath.Join(f.store.ended, name), false)
-		}
-	}
+	f.adoptNew()
 	for _, t := range f.tails {
 		f.drain(t)
+		if t.file >= 0 && t.dir.unlocked() {
+			f.suspect(t)
+		} else if t.last.Row.State == status.Suspended {
+			t.dir.origin().wakeIfStranded()
+		}
 	}
 }
 
-// adopt starts to follow a folder, from its last record or from its first.
-func (f *following) adopt(id, path string, fromLast bool) bool {
+func (f *following) adoptNew() {
+	if len(f.Only) > 0 {
+		return
+	}
+	live, _ := names(f.store.live)
+	for _, id := range live {
+		f.adopt(id, filepath.Join(f.store.live, id), Record{})
+	}
+	ended, _ := names(f.store.ended)
+	for _, name := range ended {
+		id, _ := parseEndedName(name)
+		f.adopt(id, filepath.Join(f.store.ended, name), Record{})
+	}
+}
+
+// adopt starts to follow a folder, from after the given record.
+func (f *following) adopt(id, path string, last Record) bool {
 	if f.tails[id] != nil || f.finished[id] {
 		return true
 	}
-	dir, err := openAt(unix.AT_FDCWD, path, unix.O_RDONLY|unix.O_DIRECTORY)
+	dir, err := openFolder(path)
 	if err != nil {
 		return false
 	}
@@ -170,21 +270,12 @@ func (f *following) adopt(id, path string, fromLast bool) bool {
 	if filepath.Dir(path) == f.store.live {
 		f.watch(path)
 	}
-	if !fromLast {
-		f.drain(t)
-	} else if f.open(t) {
-		t.offset, _ = unix.Seek(t.file, 0, unix.SEEK_END)
-		t.offset = max(0, t.offset-1) // Not past a line that is half written.
-		if record, err := lastRecord(t.file); f.accept(t, err) {
-			f.note(t, record)
-			if unlocked(t.dir) {
-				record.Row = record.Row.Ended(time.Now())
-				t.last.Row = record.Row
-			}
-			if record.Row.State != status.Exited || len(f.Only) > 0 {
-				f.Row(record.Row)
-			}
-		}
+	if last.Seq > 0 {
+		f.note(t, last)
+	}
+	f.drain(t)
+	if t.file >= 0 && dir.unlocked() {
+		f.suspect(t)
 	}
 	return true
 }
@@ -192,20 +283,21 @@ func (f *following) adopt(id, path string, fromLast bool) bool {
 // finish handles a lock that came free: the session ended, or moved to a new folder.
 func (f *following) finish(t *tail) {
 	f.drain(t)
-	unix.Close(t.file)
-	unix.Close(t.dir)
+	defer t.close()
 	delete(f.tails, t.id)
 	path := filepath.Join(f.store.live, t.id)
-	if again, err := openAt(unix.AT_FDCWD, path, unix.O_RDONLY|unix.O_DIRECTORY); err == nil {
-		republished := !unlocked(again)
-		unix.Close(again)
-		if republished && f.adopt(t.id, path, false) {
+	if again, err := openFolder(path); err == nil {
+		republished := !again.unlocked()
+		again.close()
+		if republished && f.adopt(t.id, path, t.last) {
 			return
 		}
 	}
 	f.finished[t.id] = true
-	f.store.retire(t.id, time.Now())
+	f.store.retireIfDead(t.id, true)
+	f.drain(t)
+	// Another reader may still be retiring it, or the folder be gone.
 	if t.last.Seq > 0 && t.last.Row.State != status.Exited {
-		f.Row(t.last.Row.Ended(time.Now()))
+		f.Row(t.dir.epitaph(t.last, true).Row)
 	}
 }

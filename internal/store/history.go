@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,13 +17,15 @@ const (
 	maxAge     = 30 * 24 * time.Hour
 )
 
-// retire moves a session to the history. Of several who try, one succeeds.
-func (s Store) retire(id string, at time.Time) {
-	for _, name := range []string{PipeFile, SocketFile} {
-		_ = os.Remove(filepath.Join(s.live, id, name))
+// endedName returns the name of the session's folder in the history, or "".
+func (s Store) endedName(id string) string {
+	ended, _ := names(s.ended)
+	for _, name := range ended {
+		if found, _ := parseEndedName(name); found == id {
+			return name
+		}
 	}
-	// The time leads the name, so that sorting and pruning need no file opened.
-	_ = os.Rename(filepath.Join(s.live, id), filepath.Join(s.ended, fmt.Sprintf("%016d-%s", max(at.UnixMicro(), 0), id)))
+	return ""
 }
 
 func parseEndedName(name string) (id string, at time.Time) {
@@ -35,6 +36,10 @@ func parseEndedName(name string) (id string, at time.Time) {
 
 func (s Store) prune(now time.Time) {
 	ended, _ := names(s.ended)
+	ended = slices.DeleteFunc(ended, func(name string) bool {
+		id, _ := parseEndedName(name)
+		return !isID(id) // It is not ours to delete.
+	})
 	slices.Sort(ended)
 	for i, name := range ended[:max(0, len(ended)-alwaysKept)] {
 		if _, at := parseEndedName(name); len(ended)-i <= maxEnded && now.Sub(at) < maxAge {

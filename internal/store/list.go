@@ -1,20 +1,15 @@
 package store
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"seance/internal/text"
 	"seance/status"
 )
 
@@ -22,43 +17,96 @@ import (
 type Session struct {
 	status.Row
 	Dir string `json:"-"`
+
+	seq int64
+	// foundDead is when an end that nobody saw was noticed. The row then has its last sign of life.
+	foundDead time.Time
 }
+
+func sessionOf(record *Record, dir string) Session {
+	session := Session{Row: record.Row, Dir: dir, seq: record.Seq}
+	if record.Signal == signalFoundDead {
+		session.foundDead = record.At.Time
+	}
+	return session
+}
+
+func (s *Session) ended() bool { return s.State == status.Exited }
 
 // Listing is the sessions that could be read, most urgent first, and why others could not.
 type Listing struct {
 	Sessions   []Session
 	Unreadable []error
+
+	store Store
+	dead  []string // The ids of what is among the live folders, and may not be live.
 }
 
-// List reads the live sessions and, if asked, the history. It never waits on a session.
+// List reads the live sessions and, if asked, the history. It never waits on a session, and
+// changes nothing: see RetireDead.
 func (s Store) List(history bool) (Listing, error) {
-	var listing Listing
-	err := listing.gather(s.live, s.readLive)
-	if !history {
-		listing.Sessions = slices.DeleteFunc(listing.Sessions, func(s Session) bool { return s.State == status.Exited })
-	} else if err == nil {
-		err = listing.gather(s.ended, s.readEnded)
-		// One that ended during the listing was seen twice, and the later sight is right.
-		seen := map[string]bool{}
-		slices.Reverse(listing.Sessions)
-		listing.Sessions = slices.DeleteFunc(listing.Sessions, func(s Session) bool {
-			defer func() { seen[s.ID] = true }()
-			return seen[s.ID]
-		})
+	listing, err := s.listLive()
+	if history && err == nil {
+		err = listing.addHistory()
+	} else {
+		listing.Sessions = slices.DeleteFunc(listing.Sessions, func(s Session) bool { return s.ended() })
 	}
-	slices.SortFunc(listing.Sessions, func(a, b Session) int { return status.ByUrgency(a.Row, b.Row) })
+	sortByUrgency(listing.Sessions)
 	return listing, err
 }
 
-// gather reads every session in a folder, on several cores once there are many.
-func (l *Listing) gather(folder string, read func(name string) (Session, error)) error {
-	const perWorker = 32
-	all, err := names(folder)
+// listLive reads the live folders, which may hold sessions that have ended.
+func (s Store) listLive() (Listing, error) {
+	ids, err := names(s.live)
+	return s.listOnly(ids), err
+}
+
+func (s Store) listOnly(ids []string) Listing {
+	listing := Listing{store: s}
+	listing.Sessions, listing.dead = listing.gather(ids, s.readLive)
+	return listing
+}
+
+func (l *Listing) addHistory() error {
+	all, err := names(l.store.ended)
+	history, _ := l.gather(all, l.store.readEnded)
+	// One that ended during the listing was seen twice, and the later sight is right.
+	retired := make(map[string]bool, len(history))
+	for i := range history {
+		retired[history[i].ID] = true
+	}
+	l.Sessions = append(history, slices.DeleteFunc(l.Sessions, func(s Session) bool { return retired[s.ID] })...)
+	return err
+}
+
+// gather reads these folders, and also names those that hold no live session.
+func (l *Listing) gather(all []string, read func(name string) (Session, error)) (sessions []Session, lifeless []string) {
 	sessions, faults := make([]Session, len(all)), make([]error, len(all))
-	workers := min(runtime.GOMAXPROCS(0), 1+len(all)/perWorker)
+	inParallel(len(all), func(i int) { sessions[i], faults[i] = read(all[i]) })
+	kept := 0
+	for i, fault := range faults {
+		if errors.Is(fault, ErrNewerFormat) {
+			l.Unreadable = append(l.Unreadable, fmt.Errorf("cannot read session %s: %w", all[i], fault))
+			continue
+		}
+		if fault != nil || sessions[i].ended() {
+			lifeless = append(lifeless, all[i])
+		}
+		if fault == nil {
+			sessions[kept] = sessions[i]
+			kept++
+		}
+	}
+	return sessions[:kept], lifeless
+}
+
+// inParallel does each of count jobs, on several cores once there are many.
+func inParallel(count int, job func(i int)) {
+	const perWorker = 32
+	workers := min(runtime.GOMAXPROCS(0), 1+count/perWorker)
 	work := func(first int) {
-		for i := first; i < len(all); i += workers {
-			sessions[i], faults[i] = read(all[i])
+		for i := first; i < count; i += workers {
+			job(i)
 		}
 	}
 	var others sync.WaitGroup
@@ -67,46 +115,35 @@ func (l *Listing) gather(folder string, read func(name string) (Session, error))
 	}
 	work(0)
 	others.Wait()
-	l.Sessions = slices.Grow(l.Sessions, len(all))
-	for i, fault := range faults {
-		if fault == nil {
-			l.Sessions = append(l.Sessions, sessions[i])
-		} else if errors.Is(fault, ErrNewerFormat) {
-			l.Unreadable = append(l.Unreadable, fmt.Errorf("cannot read session %s: %w", all[i], fault))
-		}
-	}
-	return err
 }
 
-// readLive also retires a session that was killed before it could do so itself.
+func sortByUrgency(sessions []Session) {
+	slices.SortFunc(sessions, func(a, b Session) int { return status.ByUrgency(a.Row, b.Row) })
+}
+
+// readLive gives a session that died without a word the row that retiring it will record.
 func (s Store) readLive(id string) (Session, error) {
 	path := s.live + "/" + id
-	dir, err := openAt(unix.AT_FDCWD, path, unix.O_RDONLY|unix.O_DIRECTORY)
+	dir, err := openFolder(path)
 	if err != nil {
 		return Session{}, err
 	}
-	defer unix.Close(dir)
-	journal, err := openJournal(dir)
+	defer dir.close()
+	journal, err := dir.openJournal()
 	if err != nil {
-		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > time.Minute && unlocked(dir) {
-			_ = os.RemoveAll(path) // Killed in the instant between its folder and its journal.
-		}
 		return Session{}, err
 	}
 	defer unix.Close(journal)
-	dead := unlocked(dir)
-	record, err := lastRecord(journal)
-	if dead && !errors.Is(err, ErrNewerFormat) {
-		// Its last sign of life, so that sessions found dead after a reboot keep their order.
-		s.retire(id, record.At.Time)
-		record.Row = record.Row.Ended(record.At.Time)
-	} else if record.Row.State == status.Suspended && (Session{Dir: path}).Origin().wakeIfStranded() {
-		record.Row = record.Row.Ended(time.Now())
+	dead := dir.unlocked()
+	record, _, err := lastRecord(journal)
+	if err != nil {
+		return Session{}, err
 	}
-	return Session{record.Row, path}, err
+	if dead || record.Row.State == status.Suspended && dir.origin().stranded() {
+		record = dir.epitaph(record, false)
+	}
+	return sessionOf(&record, path), nil
 }
-
-func unlocked(dir int) bool { return flock(dir, unix.LOCK_SH|unix.LOCK_NB) == nil }
 
 func (s Store) readEnded(name string) (Session, error) {
 	path := s.ended + "/" + name
@@ -115,84 +152,10 @@ func (s Store) readEnded(name string) (Session, error) {
 		return Session{}, err
 	}
 	defer unix.Close(journal)
-	record, err := lastRecord(journal)
-	_, at := parseEndedName(name)
-	return Session{record.Row.Ended(at), path}, err
-}
-
-// Find returns the session with this id, name or Hermes session id, or else this start of an
-// id. Live sessions win, then the newest ended one.
-func (s Store) Find(query string) (Session, error) {
-	return s.FindPreferring(query, func(Session) bool { return true })
-}
-
-// FindPreferring is Find, but of several ended sessions it takes the newest that is preferred.
-func (s Store) FindPreferring(query string, preferred func(Session) bool) (Session, error) {
-	if query == "" {
-		return Session{}, errors.New("the session's name is empty")
-	} else if filepath.Base(query) == query && query[0] != '.' {
-		if session, err := s.readLive(query); err == nil && session.State != status.Exited {
-			return session, nil
-		}
+	record, _, err := lastRecord(journal)
+	if err == nil && record.Row.Ending == "" {
+		_, at := parseEndedName(name)
+		record.Row = endedByFirstRelease(path, record.Row, at)
 	}
-	var listing Listing
-	for _, history := range []bool{false, true} {
-		var err error
-		if listing, err = s.List(history); err != nil {
-			return Session{}, err
-		}
-		found := listing.where(func(s Session) bool { return query == s.ID || query == s.Name || query == s.SessionID })
-		if len(found) > 1 && !history {
-			return Session{}, ambiguous(query, found)
-		} else if len(found) > 0 {
-			return found[max(0, slices.IndexFunc(found, preferred))], nil
-		}
-	}
-	// Last, so that a name such as "db" never lands on another session whose id starts so.
-	found := listing.where(func(s Session) bool { return strings.HasPrefix(s.ID, query) })
-	if live := (Listing{Sessions: found}).where(func(s Session) bool { return s.State != status.Exited }); len(live) > 1 {
-		return Session{}, ambiguous(query, live)
-	} else if len(found) > 0 {
-		return found[0], nil
-	}
-	return Session{}, fmt.Errorf("no session matches %q; `seance ps -a` lists them", query)
-}
-
-func (l Listing) where(matches func(Session) bool) (found []Session) {
-	for _, session := range l.Sessions {
-		if matches(session) {
-			found = append(found, session)
-		}
-	}
-	return found
-}
-
-func ambiguous(query string, found []Session) error {
-	var list strings.Builder
-	for _, session := range found {
-		fmt.Fprintf(&list, "\n  %s  %s  %s  %s", session.ID, text.Line(session.Name), session.State.Label(), text.Line(session.Cwd))
-	}
-	return fmt.Errorf("%q matches %d sessions; name one by its id:%s", query, len(found), list.String())
-}
-
-// Records returns the last records of the session's journal, oldest first.
-func (s Session) Records(limit int) ([]Record, error) {
-	var records []Record
-	for _, name := range []string{previousFile, journalFile} {
-		file, err := os.Open(filepath.Join(s.Dir, name))
-		if errors.Is(err, os.ErrNotExist) && name == previousFile {
-			continue
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot read the journal: %w", err)
-		}
-		lines := bufio.NewScanner(file)
-		lines.Buffer(nil, journalLimit)
-		for lines.Scan() {
-			if record, err := parseRecord(lines.Bytes()); err == nil {
-				records = append(records, record)
-			}
-		}
-		file.Close()
-	}
-	return records[max(0, len(records)-limit):], nil
+	return sessionOf(&record, path), err
 }

@@ -2,10 +2,15 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
 
+	"github.com/segmentio/encoding/json"
 	"golang.org/x/sys/unix"
 
 	"seance/status"
@@ -21,6 +26,7 @@ type Record struct {
 	At      status.Time   `json:"at"`
 	Source  status.Source `json:"source"`
 	Signal  string        `json:"signal"`
+	Note    string        `json:"note,omitempty"` // Our own words on the signal, for `explain`. It quotes nothing.
 	Changed bool          `json:"changed"`
 	Row     status.Row    `json:"row"`
 }
@@ -33,54 +39,81 @@ var (
 
 func parseRecord(line []byte) (Record, error) {
 	var record Record
-	err := json.Unmarshal(line, &record)
+	// Decoding is most of what `ps` does, and this decoder takes a quarter of the standard one's time.
+	rest, err := json.Parse(line, &record, json.DontMatchCaseInsensitiveStructFields)
 	switch {
 	case record.Version > formatVersion:
 		return Record{}, fmt.Errorf("its journal has format %d: %w", record.Version, ErrNewerFormat)
-	case err != nil || record.Row.ID == "":
+	case err != nil || len(rest) > 0 || record.Row.ID == "":
 		return Record{}, errNoRecord
+	case record.Row.Agent == "": // The first release ran nothing else.
+		record.Row.Agent = status.AgentHermes
 	}
 	return record, nil
 }
 
-// lastRecord reads a journal from its end, so that its length costs nothing.
-func lastRecord(fd int) (Record, error) {
-	var stat unix.Stat_t
-	if err := unix.Fstat(fd, &stat); err != nil {
-		return Record{}, err
+func appendRecord(lines []byte, record *Record) []byte {
+	lines, _ = json.Append(lines, record, 0) // A record holds nothing that cannot be encoded.
+	return append(lines, '\n')
+}
+
+// firstWindow holds the last record of nearly every journal.
+const firstWindow = 4 << 10
+
+var windows = sync.Pool{New: func() any { return new([firstWindow]byte) }}
+
+// lastRecord reads a journal from its end, so that its length costs nothing. It also returns the
+// offset after that record.
+func lastRecord(fd int) (Record, int64, error) {
+	size, err := unix.Seek(fd, 0, unix.SEEK_END)
+	if err != nil {
+		return Record{}, 0, err
 	}
-	for window := int64(1024); ; window *= 16 {
-		tail := make([]byte, min(window, stat.Size))
-		n, err := unix.Pread(fd, tail, stat.Size-int64(len(tail)))
+	pooled := windows.Get().(*[firstWindow]byte)
+	defer windows.Put(pooled)
+	for window := pooled[:]; ; window = make([]byte, min(size, 16*int64(len(window)))) {
+		from := max(0, size-int64(len(window)))
+		n, err := unix.Pread(fd, window, from)
 		if err != nil {
-			return Record{}, err
+			return Record{}, 0, err
 		}
 		// What follows the last newline is a line still being written, or one cut short.
-		for end := bytes.LastIndexByte(tail[:n], '\n'); end >= 0; {
-			start := bytes.LastIndexByte(tail[:end], '\n')
-			if start < 0 && window < stat.Size {
+		for end := bytes.LastIndexByte(window[:n], '\n'); end >= 0; {
+			start := bytes.LastIndexByte(window[:end], '\n')
+			if start < 0 && from > 0 {
 				break
 			}
-			if record, err := parseRecord(tail[start+1 : end]); !errors.Is(err, errNoRecord) {
-				return record, err
+			if record, err := parseRecord(window[start+1 : end]); !errors.Is(err, errNoRecord) {
+				return record, from + int64(end) + 1, err
 			}
 			end = start
 		}
-		if window >= stat.Size {
-			return Record{}, errNoRecord
+		if from == 0 {
+			return Record{}, 0, errNoRecord
 		}
 	}
 }
 
-func openAt(dir int, name string, flags int) (int, error) {
-	return unix.Openat(dir, name, flags|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0o600)
+// Records returns the last records of the session's journal, oldest first.
+func (s Session) Records(limit int) ([]Record, error) {
+	var records []Record
+	for _, name := range []string{previousFile, journalFile} {
+		content, err := os.ReadFile(filepath.Join(s.Dir, name))
+		if err != nil && name == journalFile {
+			return nil, fmt.Errorf("cannot read the journal: %w", err)
+		}
+		records = slices.AppendSeq(records, recordsIn(content))
+	}
+	return records[max(0, len(records)-limit):], nil
 }
 
-// openJournal opens the current journal or, in the instant between two, the one before.
-func openJournal(dir int) (int, error) {
-	fd, err := openAt(dir, journalFile, unix.O_RDONLY)
-	if err != nil {
-		return openAt(dir, previousFile, unix.O_RDONLY)
+// recordsIn yields the records in a journal's content, and skips what is none.
+func recordsIn(content []byte) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		for line := range bytes.Lines(content) {
+			if record, err := parseRecord(line); err == nil && !yield(record) {
+				return
+			}
+		}
 	}
-	return fd, nil
 }

@@ -9,7 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"seance/internal/config"
 )
@@ -18,19 +21,30 @@ import (
 const (
 	journalFile  = "journal"
 	previousFile = "journal.previous"
+	nextFile     = "journal.next"
 	originFile   = "origin"
 	PipeFile     = "pipe"
 	SocketFile   = "socket"
 )
 
+// The variables by which a process knows the session that it runs in.
+const (
+	SessionVariable = "SEANCE_SESSION" // Its id.
+	PipeVariable    = "SEANCE_PIPE"    // The pipe in its folder.
+)
+
+// ErrAnothersHome marks a state folder that is, or would be made, in another user's folder.
+var ErrAnothersHome = errors.New("it belongs to another user; set XDG_STATE_HOME to a folder of your own")
+
 // Store is this user's sessions on this machine.
 type Store struct {
-	root  string // Shared by the machines that share a home.
-	live  string
-	ended string
+	root    string // Shared by the machines that share a home.
+	live    string
+	ended   string
+	numbers string
 }
 
-// Open locates the store, and creates nothing.
+// Open locates the store, and changes nothing.
 func Open() (Store, error) {
 	root, err := config.Dir("XDG_STATE_HOME", ".local/state")
 	if err != nil {
@@ -38,53 +52,103 @@ func Open() (Store, error) {
 	}
 	hash := fnv.New32a()
 	hash.Write(machineIdentity())
-	machine := filepath.Join(root, fmt.Sprintf("%08x", hash.Sum32()))
-	store := Store{root, filepath.Join(machine, "live"), filepath.Join(machine, "ended")}
-	return store, store.checkPrivate()
+	store := storeAt(filepath.Join(root, fmt.Sprintf("%08x", hash.Sum32())))
+	return store, store.checkOwner()
+}
+
+func storeAt(machine string) Store {
+	return Store{filepath.Dir(machine), filepath.Join(machine, "live"), filepath.Join(machine, "ended"), filepath.Join(machine, "numbers")}
 }
 
 // Root returns the folder that holds everything stored.
 func (s Store) Root() string { return s.root }
 
-// checkPrivate makes sure that no other user can see or redirect what lies below the root.
-func (s Store) checkPrivate() error {
-	var info fs.FileInfo
+// checkOwner makes sure that no other user can redirect what lies below the root.
+func (s Store) checkOwner() error {
 	for _, stat := range []func(string) (fs.FileInfo, error){os.Lstat, os.Stat} {
-		var err error
-		if info, err = stat(s.root); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
+		info, err := stat(s.root)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return checkPlaceFor(s.root)
+		case err != nil:
 			return fmt.Errorf("cannot use the state folder: %w", err)
-		}
-		if !mine(info) {
-			return fmt.Errorf("cannot use %s: it belongs to another user; set XDG_STATE_HOME to a folder of your own", s.root)
-		}
-	}
-	if info.Mode().Perm()&0o077 != 0 {
-		if err := os.Chmod(s.root, info.Mode().Perm()&0o700); err != nil {
-			return fmt.Errorf("cannot make the state folder private: %w", err)
+		case owner(info) != os.Geteuid():
+			return fmt.Errorf("cannot use %s: %w", s.root, ErrAnothersHome)
 		}
 	}
 	// A root that was once open to others may hold links that they planted.
-	for _, dir := range []string{filepath.Dir(s.live), s.live, s.ended} {
-		if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || !mine(info)) {
+	for _, dir := range []string{filepath.Dir(s.live), s.live, s.ended, s.numbers} {
+		if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || owner(info) != os.Geteuid()) {
 			return fmt.Errorf("cannot use %s: it is not a folder of your own; remove it", dir)
 		}
 	}
 	return nil
 }
 
-func mine(info fs.FileInfo) bool {
-	return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+// checkPlaceFor looks at the folder in which a path would be made. Under `sudo -E`, root's private
+// folders there would lock the user out of their own.
+func checkPlaceFor(path string) error {
+	place := filepath.Dir(path)
+	info, err := os.Stat(place)
+	switch {
+	case err != nil && place != path:
+		return checkPlaceFor(place)
+	case err == nil && !mayBuildIn(owner(info), info.Mode(), os.Geteuid()):
+		return fmt.Errorf("cannot use %s: %w", place, ErrAnothersHome)
+	}
+	return nil
 }
 
+// mayBuildIn allows the user's own folders, the system's, and those that all share, such as /tmp.
+func mayBuildIn(owner int, mode fs.FileMode, user int) bool {
+	return owner == user || owner == 0 || mode&fs.ModeSticky != 0
+}
+
+func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
+// prepare creates the store's folders, for one who is about to write or watch.
 func (s Store) prepare() error {
-	for _, dir := range []string{s.live, s.ended} {
+	if err := s.checkOwner(); err != nil {
+		return err
+	}
+	for _, dir := range []string{s.live, s.ended, s.numbers} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return fmt.Errorf("cannot create the state folder: %w", err)
 		}
 	}
-	return s.checkPrivate()
+	if err := s.makePrivate(); err != nil {
+		return fmt.Errorf("cannot make the state folder private: %w", err)
+	}
+	return s.checkOwner() // Only now can nobody else add to it.
+}
+
+func (s Store) makePrivate() error {
+	info, err := os.Stat(s.root)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	return os.Chmod(s.root, info.Mode().Perm()&0o700)
+}
+
+// Purge removes all that is stored. Sessions that are still live go on, unlisted.
+func (s Store) Purge() error {
+	machines, _ := names(s.root)
+	for _, machine := range machines {
+		live := storeAt(filepath.Join(s.root, machine)).live
+		ids, _ := names(live)
+		for _, id := range ids {
+			if journal, err := openAt(unix.AT_FDCWD, filepath.Join(live, id, journalFile), unix.O_RDONLY); err == nil {
+				_ = unix.Fchmod(journal, purgedMode)
+				unix.Close(journal)
+			}
+		}
+	}
+	return os.RemoveAll(s.root)
+}
+
+// isID reports whether text has the form of a session's id. No other text becomes part of a path.
+func isID(text string) bool {
+	return len(text) == 8 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // names lists a folder, which is empty if it does not exist.

@@ -5,11 +5,19 @@ import (
 	"path/filepath"
 )
 
+// watchesCanMiss is true of kqueue, which can miss a file that is replaced, and a write just after a creation.
+const watchesCanMiss = true
+
 // machineIdentity is fixed, because a Mac changes its name with the network that it is on.
 func machineIdentity() []byte { return []byte("macOS") }
 
-// SocketAddress names the socket in an open folder. Past 104 bytes it cannot be bound, and
-// only the verbs that need it fail.
+// AtSocket calls use with an address of the socket in an open folder, which holds during that call.
+func AtSocket(dir *os.File, use func(address string) error) error {
+	const addressSize = 104
+	return atShortPath(dir.Name(), addressSize, use)
+}
+
+// SocketAddress names the socket in an open folder.
 func SocketAddress(dir *os.File) string {
 	return filepath.Join(dir.Name(), SocketFile)
 }

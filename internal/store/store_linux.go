@@ -19,3 +19,10 @@ func machineIdentity() []byte {
 func SocketAddress(dir *os.File) string {
 	return fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), SocketFile)
 }
+
+const watchesCanMiss = false
+
+// AtSocket calls use with an address of the socket in an open folder, which holds during that call.
+func AtSocket(dir *os.File, use func(address string) error) error {
+	return use(SocketAddress(dir))
+}

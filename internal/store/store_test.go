@@ -37,6 +37,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 		ID: "0a1b2c3d", Name: "api", Started: at(0), PID: 42, Cwd: "/srv/api", TTY: "/dev/pts/3", Host: "box", Profile: "coder",
 		Activity: status.Activity{State: status.Exited, Confirmed: true, Outcome: status.Completed, Since: at(9)},
 		Model:    "m", Surface: "tui", SessionID: "s1", Tokens: 1010, ExitCode: new(3),
+		Agent: "hermes", Ending: status.Crashed,
 	}
 	if err != nil || !reflect.DeepEqual(session.Row, want) {
 		t.Fatalf("got %+v, %v", session.Row, err)
@@ -49,7 +50,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 func TestTheHistoryIsBoundedEvenWhenTheClockJumps(t *testing.T) {
 	store, now := temporary(t), time.Now()
 	for i := range maxEnded + 20 {
-		if err := os.Mkdir(filepath.Join(store.ended, fmt.Sprintf("%016d-%d", now.Add(-time.Duration(i)*time.Minute).UnixMicro(), i)), 0o700); err != nil {
+		if err := os.Mkdir(filepath.Join(store.ended, fmt.Sprintf("%016d-%08x", now.Add(-time.Duration(i)*time.Minute).UnixMicro(), i)), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -60,7 +61,7 @@ func TestTheHistoryIsBoundedEvenWhenTheClockJumps(t *testing.T) {
 	}{{-year, maxEnded}, {maxAge - 500*time.Minute, 500}, {year, alwaysKept}} {
 		store.prune(now.Add(test.jump))
 		left, _ := names(store.ended)
-		if newest, _ := filepath.Glob(filepath.Join(store.ended, "*-0")); len(left) != test.kept || len(newest) != 1 {
+		if newest, _ := filepath.Glob(filepath.Join(store.ended, "*-00000000")); len(left) != test.kept || len(newest) != 1 {
 			t.Fatalf("after %v, %d are left, want %d", test.jump, len(left), test.kept)
 		}
 	}

@@ -2,12 +2,13 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
+	"seance/internal/proc"
 	"seance/status"
 )
 
@@ -17,39 +18,53 @@ const maxHeld = 256
 // tail is the reading end of one journal.
 type tail struct {
 	id      string
-	dir     int
+	dir     folder
 	file    int   // Negative until the journal exists.
 	later   []int // The journals after that one, held open so that their removal loses nothing.
 	offset  int64
 	last    Record
 	refused bool
-	guarded bool // Someone waits for its Hermes to end.
+
+	// alert makes the guard look at the lock. It is nil until there is a guard.
+	alert context.CancelFunc
+	// resumed ends the wait for a suspended Hermes's death. It is nil while there is none.
+	resumed context.CancelFunc
 }
 
-// open opens the journal once it exists. The lock is held from before then, so only now can
-// waiting for it mean waiting for the session's end.
-func (f *following) open(t *tail) bool {
+func (t *tail) close() {
+	for _, fd := range append(t.later, t.file, int(t.dir)) {
+		unix.Close(fd)
+	}
+	for _, cancel := range []context.CancelFunc{t.alert, t.resumed} {
+		if cancel != nil {
+			cancel()
+		}
+	}
+}
+
+// open opens the journal once it exists: after the last record, if that is known, or else from the
+// oldest that there is.
+func (t *tail) open() bool {
 	if t.file >= 0 {
 		return true
 	}
-	file, err := openJournal(t.dir)
-	if err != nil {
-		return false
-	}
-	t.file = file
-	go func() {
-		_ = flock(t.dir, unix.LOCK_SH) // If it fails, there is no lock to show life either.
-		select {
-		case f.dead <- t:
-		case <-f.done:
+	if file, err := t.dir.openFirst(journalFile); err == nil {
+		if record, end, err := lastRecord(file); err == nil && record.Seq == t.last.Seq {
+			t.file, t.offset, t.last = file, end, record
+			return true
 		}
-	}()
-	return true
+		unix.Close(file)
+	}
+	file, err := t.dir.openFirst(previousFile, journalFile)
+	if err == nil {
+		t.file = file
+	}
+	return err == nil
 }
 
 // drain reports the records that are new, across any change of journal.
 func (f *following) drain(t *tail) {
-	for f.open(t) {
+	for t.open() {
 		// Asked first, so that the old journal is read after its last write.
 		t.holdLater()
 		replaced := len(t.later) > 0
@@ -72,7 +87,9 @@ func (t *tail) holdLater() {
 		newest = t.later[len(t.later)-1]
 	}
 	var held, named unix.Stat_t
-	isOther := func(name string) bool { return unix.Fstatat(t.dir, name, &named, 0) == nil && named.Ino != held.Ino }
+	isOther := func(name string) bool {
+		return unix.Fstatat(int(t.dir), name, &named, 0) == nil && named.Ino != held.Ino
+	}
 	if len(t.later) >= maxHeld || unix.Fstat(newest, &held) != nil || !isOther(journalFile) {
 		return
 	}
@@ -80,7 +97,7 @@ func (t *tail) holdLater() {
 		if !isOther(name) {
 			continue
 		}
-		if fd, err := openAt(t.dir, name, unix.O_RDONLY); err == nil {
+		if fd, err := t.dir.openFirst(name); err == nil {
 			t.later = append(t.later, fd)
 		}
 	}
@@ -116,7 +133,7 @@ func (f *following) readLast(t *tail) {
 	if size, err := unix.Seek(t.file, 0, unix.SEEK_END); err == nil {
 		t.offset = min(t.offset, size)
 	}
-	if record, err := lastRecord(t.file); f.accept(t, err) {
+	if record, _, err := lastRecord(t.file); f.accept(t, err) {
 		f.report(t, record)
 	}
 }
@@ -143,15 +160,60 @@ func (f *following) report(t *tail, record Record) {
 	}
 }
 
-// note takes a record as the last. A suspended wrapper cannot report its Hermes's end, so we watch for that.
+// note takes a record as the last, and sees to it that an end which writes none is noticed.
 func (f *following) note(t *tail, record Record) {
-	if t.last = record; record.Row.State != status.Suspended || t.guarded {
+	t.last = record
+	suspended := record.Row.State == status.Suspended
+	if !suspended && t.resumed != nil {
+		t.resumed()
+		t.resumed = nil
+	}
+	if f.poll != nil {
 		return
 	}
-	t.guarded = true
-	origin := Session{Dir: filepath.Join(f.store.live, t.id)}.Origin()
+	if t.alert == nil {
+		f.guard(t, t.dir.origin().Supervisor)
+	}
+	if suspended && t.resumed == nil {
+		f.awaitStranding(t)
+	}
+}
+
+// guard reports the tail dead once its lock comes free. To wait for a lock takes a thread, so it
+// first waits for the process that holds it, which takes none.
+func (f *following) guard(t *tail, holder proc.ID) {
+	var quiet context.Context
+	quiet, t.alert = context.WithCancel(f.ctx)
 	go func() {
-		origin.Hermes.AwaitEnd()
-		origin.wakeIfStranded()
+		holder.Await(quiet)
+		if f.ctx.Err() == nil {
+			_ = flock(int(t.dir), unix.LOCK_SH) // If it fails, there is no lock to show life either.
+		}
+		select {
+		case f.dead <- t:
+		case <-f.returned:
+			t.close()
+		}
 	}()
+}
+
+// suspect has the guard look at the lock now, since the folder may have ended before its process.
+func (f *following) suspect(t *tail) {
+	if t.alert == nil {
+		f.guard(t, proc.ID{})
+	}
+	t.alert()
+}
+
+// awaitStranding watches the Hermes of a wrapper that is stopped with it, and has no monitor to do so.
+func (f *following) awaitStranding(t *tail) {
+	var suspension context.Context
+	suspension, t.resumed = context.WithCancel(f.ctx)
+	if origin := t.dir.origin(); origin.Terminal == "" {
+		go func() {
+			if origin.Hermes.Await(suspension) {
+				origin.wakeIfStranded()
+			}
+		}()
+	}
 }
