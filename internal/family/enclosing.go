@@ -32,7 +32,8 @@ func enclosing(line []proc.ID, origins map[string]store.Origin, getenv func(proc
 	}
 	for i, process := range line {
 		for id, origin := range origins {
-			if process == origin.Hermes || i > 0 && process == origin.Parent && adopted(origin, line[i-1]) {
+			orphaned := i > 0 && process == origin.Parent && adopted(origin, line[i-1])
+			if orphaned || process == origin.Hermes || slices.Contains(origin.Tools, process) {
 				add(id)
 			}
 		}

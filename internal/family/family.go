@@ -18,6 +18,7 @@ type Census struct {
 	table   proc.Table
 	origins map[string]store.Origin
 	owners  map[proc.ID]string
+	tools   map[proc.ID]string // Whom a shared daemon's children work for.
 }
 
 // Take takes a census.
@@ -31,9 +32,12 @@ func Take(sessions store.Store) (Census, error) {
 }
 
 func newCensus(table proc.Table, origins map[string]store.Origin) Census {
-	census := Census{table, origins, map[proc.ID]string{}}
+	census := Census{table, origins, map[proc.ID]string{}, map[proc.ID]string{}}
 	for id, origin := range origins {
 		census.owners[origin.Hermes] = id
+		for _, tool := range origin.Tools {
+			census.tools[tool] = id
+		}
 	}
 	for _, origin := range origins { // These are ours, and so in nobody's tree.
 		census.owners[origin.Supervisor] = ""
@@ -61,12 +65,15 @@ func (c Census) tree(id string, origin store.Origin) []proc.Process {
 	}
 	head, _ := c.table.Find(origin.Hermes)
 	_, live := c.origins[id]
-	return c.table.Tree(append(roots, origin.Leftovers...), func(member proc.Process) bool {
+	return c.table.Tree(slices.Concat(roots, origin.Tools, origin.Leftovers), func(member proc.Process) bool {
 		if live && member.ID == origin.Hermes {
 			return false
 		}
 		if owner, owned := c.owners[member.ID]; owned {
 			return owner != id
+		}
+		if user, claimed := c.tools[member.ID]; claimed && user != id {
+			return true
 		}
 		// A service that has had no turn has no row yet. One in Hermes's own job is that Hermes.
 		service := hermes.Service(member.Args) != "" || hermes.Retitled(member.Args)

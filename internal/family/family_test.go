@@ -1,7 +1,9 @@
 package family
 
 import (
+	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,12 @@ import (
 	"seance/internal/proc"
 	"seance/internal/store"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "2000")
+	os.Exit(m.Run())
+}
 
 // id gives each process a start that orders it by its PID.
 func id(pid int) proc.ID { return proc.ID{PID: pid, Start: fmt.Sprint("b:", pid)} }
@@ -34,6 +42,7 @@ func TestATreeHoldsNothingThatDoesNotDescendFromItsSession(t *testing.T) {
 	anyOrigin := rapid.Custom(func(t *rapid.T) store.Origin {
 		return store.Origin{
 			Hermes: anyID.Draw(t, "hermes"), Supervisor: anyID.Draw(t, "supervisor"), Parent: anyID.Draw(t, "parent"),
+			Tools:     rapid.SliceOfN(anyID, 0, 1).Draw(t, "tools"),
 			Leftovers: rapid.SliceOfN(anyID, 0, 2).Draw(t, "leftovers"), Terminal: rapid.SampledFrom([]string{"", "/dev/pts/1"}).Draw(t, "terminal"),
 		}
 	})
@@ -61,7 +70,7 @@ func TestATreeHoldsNothingThatDoesNotDescendFromItsSession(t *testing.T) {
 				}
 				_, adopterThere := parents[parent]
 				adopted := adopterThere && parent >= 2 && id(parent) == origin.Parent && origin.Hermes != proc.ID{}
-				if adopted || id(pid) == origin.Hermes || slices.Contains(origin.Leftovers, id(pid)) {
+				if adopted || id(pid) == origin.Hermes || slices.Contains(slices.Concat(origin.Tools, origin.Leftovers), id(pid)) {
 					return true
 				}
 				pid = parent
@@ -91,7 +100,7 @@ func scene() (Census, map[string]store.Origin) {
 		{13, 12, 12, "node entry.js"}, {14, 13, 12, "python -m tui_gateway.entry"}, {15, 14, 15, "python -m tui_gateway.slash_worker"},
 		{16, 14, 16, "tail -f .hermes/logs gateway"}, {17, 11, 17, "sleep orphaned"},
 		{18, 12, 18, "python -m hermes_cli.main gateway run"}, {19, 18, 19, "sleep of-a-daemon-with-no-row"},
-		{20, 1, 20, "python bin/hermes gateway run"}, {21, 20, 21, "seance report"}, {22, 20, 22, "sleep tool"},
+		{20, 1, 20, "python bin/hermes gateway run"}, {21, 20, 21, "seance report"}, {22, 20, 22, "sleep tool"}, {23, 20, 23, "sleep for-a-terminal"},
 		{30, 2, 30, "hermes -z"}, {31, 30, 30, "tee log"}, {32, 30, 30, "python bin/hermes -z"}, {33, 30, 33, "sleep orphaned"},
 		{40, 16, 40, "hermes"}, {41, 40, 41, "seance-monitor"}, {42, 41, 42, "python bin/hermes"},
 	} {
@@ -102,7 +111,7 @@ func scene() (Census, map[string]store.Origin) {
 		"tui":     {Hermes: id(12), Supervisor: id(10), Parent: id(11), Terminal: "/dev/ttys001"},
 		"gateway": {Hermes: id(20), Supervisor: id(21)},
 		"piped":   {Hermes: id(32), Supervisor: id(30), Parent: id(30)},
-		"nested":  {Hermes: id(42), Supervisor: id(40), Parent: id(41), Terminal: "/dev/ttys002"},
+		"nested":  {Hermes: id(42), Supervisor: id(40), Parent: id(41), Terminal: "/dev/ttys002", Tools: []proc.ID{id(23)}},
 		"unknown": {},
 	}
 	return newCensus(proc.NewTable(entries, func(id proc.ID) []string { return commands[id] }), origins), origins
@@ -111,7 +120,7 @@ func scene() (Census, map[string]store.Origin) {
 func TestEachSessionHasItsOwnProcesses(t *testing.T) {
 	census, origins := scene()
 	for name, want := range map[string][]int{
-		"tui": {12, 13, 14, 15, 16, 17}, "gateway": {20, 22}, "piped": {32, 33}, "nested": {42}, "unknown": nil,
+		"tui": {12, 13, 14, 15, 16, 17}, "gateway": {20, 22}, "piped": {32, 33}, "nested": {23, 42}, "unknown": nil,
 	} {
 		if got := pids(census.tree(name, origins[name])); !slices.Equal(got, want) {
 			t.Errorf("%s has %v, want %v", name, got, want)
@@ -145,7 +154,8 @@ func TestAProcessIsInTheSessionsAboveIt(t *testing.T) {
 		want string
 	}{
 		{[]int{60, 2, 1}, ""}, {[]int{16, 14, 13, 12, 11, 10, 2, 1}, "tui"}, {[]int{17, 11, 10, 2, 1}, "tui"},
-		{[]int{22, 20, 1}, "gateway"}, {[]int{33, 30, 2, 1}, "piped"}, {[]int{31, 30, 2, 1}, ""},
+		{[]int{22, 20, 1}, "gateway"}, {[]int{23, 20, 1}, "nested gateway"},
+		{[]int{33, 30, 2, 1}, "piped"}, {[]int{31, 30, 2, 1}, ""},
 		{[]int{60, 42, 41, 40, 16, 14, 13, 12, 11, 10, 2, 1}, "nested tui"},
 		{[]int{60, 50, 1}, "tui"}, {[]int{51, 1}, "piped"}, {[]int{52, 1}, ""},
 	} {

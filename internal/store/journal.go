@@ -55,7 +55,7 @@ func (j *Journal) Publish() error {
 	dir := j.dir
 	var err error
 	if j.hasFolder() {
-		for _, name := range []string{PipeFile, SocketFile} { // The caller makes them anew.
+		for _, name := range channelFiles() { // The caller makes them anew.
 			_ = os.Remove(filepath.Join(j.Path(), name))
 		}
 	} else {

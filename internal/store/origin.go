@@ -22,6 +22,7 @@ type Origin struct {
 	// Parent is our process above Hermes, which adopts its orphans. A reporter has none.
 	Parent     proc.ID   `json:"parent"`
 	Leftovers  []proc.ID `json:"leftovers,omitempty"`
+	Tools      []proc.ID `json:"tools,omitempty"` // A shared daemon's children that work for this session.
 	HermesHome string    `json:"hermes_home"`
 	Terminal   string    `json:"terminal,omitempty"` // The pseudo-terminal that Hermes is on.
 	TmuxSocket string    `json:"tmux_socket,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -79,7 +80,7 @@ func (s Store) retire(id string, dir folder, justNow bool) {
 	files, _ := names(path)
 	for _, name := range files {
 		unfinished, _ := filepath.Match(atomicfile.TemporaryPattern, name)
-		if unfinished || name == PipeFile || name == SocketFile || name == nextFile {
+		if unfinished || name == nextFile || slices.Contains(channelFiles(), name) {
 			_ = unix.Unlinkat(int(dir), name, 0)
 		}
 	}

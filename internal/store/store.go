@@ -24,8 +24,12 @@ const (
 	nextFile     = "journal.next"
 	originFile   = "origin"
 	PipeFile     = "pipe"
+	OrdersFile   = "orders"
 	SocketFile   = "socket"
 )
+
+// channelFiles are those that mean something only while their session listens.
+func channelFiles() []string { return []string{PipeFile, OrdersFile, SocketFile} }
 
 // The variables by which a process knows the session that it runs in.
 const (
