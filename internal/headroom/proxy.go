@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"seance/internal/text"
+	"seance/internal/mask"
 )
 
 const (
@@ -35,7 +35,7 @@ func (p Proxy) Retrieve(ctx context.Context, hash string) (string, error) {
 		Detail   any     `json:"detail"`
 	}
 	code, err := p.call(ctx, http.MethodPost, "v1/retrieve", request, &reply)
-	detail := text.Summary(fmt.Sprint(reply.Detail), 200)
+	detail := mask.Prose(fmt.Sprint(reply.Detail), 200)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%w. %s", err, rerun)
@@ -67,7 +67,7 @@ func (p Proxy) TokensSaved(ctx context.Context) (int64, error) {
 }
 
 // String returns the address, less any password in it.
-func (p Proxy) String() string { return text.Summary(string(p), 200) }
+func (p Proxy) String() string { return mask.Prose(string(p), 200) }
 
 // call decodes as much of the reply as makes sense, and leaves judging it to the caller.
 func (p Proxy) call(ctx context.Context, method, path string, body []byte, reply any) (int, error) {

@@ -14,12 +14,27 @@ func unsafe(r rune) bool {
 	return unicode.IsControl(r) || r >= 0x2028 && (r <= 0x2029 || unicode.Is(unicode.Bidi_Control, r))
 }
 
-// Line returns s as one line with no control characters.
+// zeroWidth reports whether r draws nothing.
+func zeroWidth(r rune) bool {
+	return r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// Line returns s as one line, with no control characters and none that take no room.
 func Line(s string) string {
-	if !strings.ContainsFunc(s, unsafe) && utf8.ValidString(s) {
+	if !strings.ContainsFunc(s, func(r rune) bool { return unsafe(r) || zeroWidth(r) }) && utf8.ValidString(s) {
 		return s
 	}
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, "\uFFFD"), unsafe), " ")
+	const emojiStyle = 0xFE0F // After a symbol it is seen, as colour.
+	var previous rune
+	seen := strings.Map(func(r rune) rune {
+		hidden := zeroWidth(r) && !unsafe(r) && (r != emojiStyle || !unicode.IsSymbol(previous))
+		previous = r
+		if hidden {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(s, "\uFFFD"))
+	return strings.Join(strings.FieldsFunc(seen, unsafe), " ")
 }
 
 // Block returns s with no control characters but newlines and tabs.
@@ -39,7 +54,8 @@ func Clip(s string, limit int) string {
 	}
 	count, cut := 0, 0
 	for at := range s {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = at
 		} else if count > limit {
 			return s[:cut] + "…"

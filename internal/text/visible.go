@@ -13,7 +13,7 @@ func invisible(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}
-	return r == blankBraille || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return r == blankBraille || zeroWidth(r) || unicode.In(r, unicode.Cc, unicode.Z)
 }
 
 // Visible returns all of s, with its newlines, for someone who must know exactly what it holds.

@@ -1,0 +1,99 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+)
+
+// inCall finds the secrets in one simple command. Its first word, the program, is never one.
+func inCall(words []word, depth int) []span {
+	var secrets []span
+	options := slices.Clone(words)
+	strongest := unknown
+	for i, w := range words {
+		switch {
+		case i == 0:
+		case isScript(w.text, words[i-1].text, strongest):
+			secrets = append(secrets, w.locate(inScript(w.text, depth+1)...)...)
+			// The shell that reads it again ends a value at the first separator.
+			options[i].text = w.text[:strings.IndexAny(w.text, blanks+operators)]
+		default:
+			secrets = append(secrets, w.locate(inText(w.text, code)...)...)
+			secrets = append(secrets, afterBareName(words[:i+1], strongest)...)
+		}
+		strongest = max(strongest, roleOf(w.text))
+	}
+	return append(secrets, inOptions(options)...)
+}
+
+// isScript reports whether a shell will read an argument again, and find several words in it.
+func isScript(argument, previous string, strongest role) bool {
+	commandFlag := strings.HasPrefix(previous, "-") && strings.HasSuffix(previous, "c") || previous == "--command"
+	return (strongest == evaluator || strongest == shell && commandFlag) && strings.ContainsAny(argument, blanks+operators)
+}
+
+// afterBareName masks the last word if the one before names it, as in `config set token VALUE`.
+func afterBareName(words []word, strongest role) []span {
+	value := words[len(words)-1]
+	before := words[:len(words)-1]
+	if last := before[len(before)-1].text; len(before) > 1 && (last == "=" || isScheme(last) && secretName(before[len(before)-2].text)) {
+		before = before[:len(before)-1]
+	}
+	name, labelled := strings.CutSuffix(before[len(before)-1].text, ":")
+	if !isName(name) || name[0] == '-' || !secretName(name) || isScheme(value.text) || value.text == "=" || strings.HasPrefix(value.text, "-") {
+		return nil
+	}
+	set := labelled || len(before) > 1 && strings.EqualFold(before[len(before)-2].text, "set")
+	// In `rm token FILE`, `ssh secret COMMAND` and `gh auth login`, the next word is no value.
+	operand := strongest != unknown || strings.HasPrefix(value.text, "/")
+	subcommand := isPlainWord(name) && isPlainWord(value.text) && !strings.HasPrefix(name, "passw")
+	if !set && (operand || subcommand) {
+		return nil
+	}
+	return value.from(0)
+}
+
+// inOptions finds the values of secret-named flags, variables and headers, and of clients' own flags.
+func inOptions(words []word) []span {
+	var secrets []span
+	var current client
+	for i, w := range words {
+		if i > 0 {
+			found := current.secret(words[i-1].text, w)
+			if current.runsAnother && (len(found) > 0 || !strings.HasPrefix(w.text, "-")) {
+				current = client{}
+			}
+			secrets = append(secrets, found...)
+			secrets = append(secrets, inOption(words[i-1].text, w)...)
+		}
+		if next, known := clientAt(words[i:]); known && !slices.Contains(current.flags, w.text) {
+			current = next
+		}
+	}
+	return secrets
+}
+
+func inOption(previous string, w word) []span {
+	switch assigned := valueStart(w.text, "="); {
+	case isFlag(previous) && secretName(previous) && !strings.HasPrefix(w.text, "-"):
+		return w.from(0)
+	case previous == "-H" || previous == "--header":
+		start := valueStart(w.text, ":")
+		start += len(w.text[start:]) - len(strings.TrimLeft(w.text[start:], " "))
+		return w.from(start + schemeLength(w.text[start:]))
+	// Quoted together with its name, a value may be followed by a command: 'TOKEN=x make'.
+	case assigned <= w.bare, strings.HasPrefix(w.text, "--"), slices.Contains([]string{"env", "--env", "--build-arg"}, previous),
+		previous == "-e" && !strings.ContainsAny(w.text, operators):
+		return w.from(assigned)
+	}
+	return nil
+}
+
+// valueStart returns where the value starts in NAME=value, or the end if the name is not secret.
+func valueStart(s, separator string) int {
+	name, _, found := strings.Cut(s, separator)
+	if !found || !isName(name) || !secretName(name) {
+		return len(s)
+	}
+	return len(name) + len(separator)
+}

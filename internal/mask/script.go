@@ -1,0 +1,135 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// deepest bounds scripts within scripts, as in `ssh host "sudo sh -c '…'"`.
+	deepest = 4
+	// unclosedLimit is how many quotes and blocks a script that was cut short may leave open.
+	unclosedLimit = 16
+)
+
+// script gathers the secrets of one shell script.
+type script struct {
+	source  string
+	depth   int
+	secrets []span
+	// judged holds the words that the node above them has dealt with.
+	judged map[*syntax.Word]bool
+}
+
+// inScript finds the secrets in a script. What cannot be parsed is read as text.
+func inScript(source string, depth int) []span {
+	if depth > deepest {
+		return inText(source, code)
+	}
+	parser := syntax.NewParser(syntax.KeepComments(true), syntax.RecoverErrors(unclosedLimit))
+	file, err := parser.Parse(strings.NewReader(source), "")
+	if err != nil {
+		return inText(source, code)
+	}
+	s := script{source: source, depth: depth, judged: map[*syntax.Word]bool{}}
+	syntax.Walk(file, s.visit)
+	return s.secrets
+}
+
+func (s *script) add(secrets []span) { s.secrets = append(s.secrets, secrets...) }
+
+func (s *script) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		s.redirections(node)
+	case *syntax.CallExpr:
+		s.add(inCall(s.words(node), s.depth))
+		for _, arg := range node.Args {
+			s.judged[arg] = true
+		}
+	case *syntax.BinaryCmd:
+		s.pipe(node)
+	case *syntax.Assign:
+		s.assignment(node)
+	case *syntax.ParamExp:
+		if node.Param != nil && node.Exp != nil && secretName(node.Param.Value) {
+			s.add(parsed(s.source, node.Exp.Word, escapesAll).from(0))
+		}
+	case *syntax.Comment:
+		comment := verbatim(s.source, written(s.source, int(node.Hash.Offset())+len("#"), node.Text))
+		s.add(comment.locate(inText(comment.text, code)...))
+	case *syntax.Word:
+		if !s.judged[node] {
+			w := parsed(s.source, node, escapesAll)
+			s.add(w.locate(inText(w.text, code)...))
+		}
+	}
+	return true
+}
+
+// words returns a simple command's words, and none for any other command.
+func (s *script) words(command syntax.Command) []word {
+	call, simple := command.(*syntax.CallExpr)
+	if !simple {
+		return nil
+	}
+	words := make([]word, len(call.Args))
+	for i, arg := range call.Args {
+		words[i] = parsed(s.source, arg, escapesAll)
+	}
+	return words
+}
+
+func (s *script) assignment(node *syntax.Assign) {
+	value := parsed(s.source, node.Value, escapesAll)
+	if node.Name == nil { // As in `export "NAME=value"`.
+		s.add(value.from(valueStart(value.text, "=")))
+		return
+	}
+	if !secretName(node.Name.Value) {
+		return
+	}
+	s.add(value.from(0))
+	if node.Array != nil {
+		for _, element := range node.Array.Elems {
+			s.add(parsed(s.source, element.Value, escapesAll).from(0))
+		}
+	}
+}
+
+// redirections leaves the names of files, and the ends of here-documents, as they are.
+func (s *script) redirections(statement *syntax.Stmt) {
+	if len(statement.Redirs) == 0 {
+		return
+	}
+	reader := s.words(statement.Cmd)
+	for _, redirection := range statement.Redirs {
+		s.judged[redirection.Word] = true
+		s.judged[redirection.Hdoc] = true
+		input := parsed(s.source, redirection.Hdoc, escapesInDoubleQuotes)
+		if redirection.Op == syntax.WordHdoc {
+			input = parsed(s.source, redirection.Word, escapesAll)
+		}
+		switch {
+		case slices.ContainsFunc(reader, func(w word) bool { return roleOf(w.text) >= shell }):
+			s.add(input.locate(inScript(input.text, s.depth+1)...))
+		case redirection.Op == syntax.WordHdoc && readsSecret(reader):
+			s.add(input.from(0))
+		default:
+			s.add(input.locate(inText(input.text, code)...))
+		}
+	}
+}
+
+// pipe masks what is echoed to a program that reads a password.
+func (s *script) pipe(node *syntax.BinaryCmd) {
+	if node.Op != syntax.Pipe || node.X == nil || node.Y == nil || !readsSecret(s.words(node.Y.Cmd)) {
+		return
+	}
+	writer := s.words(node.X.Cmd)
+	if len(writer) > 1 && (writer[0].text == "echo" || writer[0].text == "printf") {
+		s.add(writer[len(writer)-1].from(0))
+	}
+}
