@@ -1,0 +1,55 @@
+package status
+
+import (
+	"testing"
+	"time"
+)
+
+func TestTheScreen(t *testing.T) {
+	const askingPassword = "needs_input Waiting for user input: password"
+	a, answered := keyed(ApprovalRequest, "a"), keyed(ApprovalResponse, "a")
+	stories{
+		"it supplies prompts with no hook":   {start, password, askingPassword, with(password, drafted), promptIDs("s-1"), busy, "running"},
+		"each kind is a prompt of its own":   {asking, password, promptIDs("s-2")},
+		"a hook's prompt hides it":           {start, asking, a, "needs_input Pending approval: a", promptIDs("s-2"), answered, "running"},
+		"a redraw may trail by 300 ms":       {start, a, answered, 299 * ms, asking, "running", busy, ms, asking, "needs_input Pending approval"},
+		"also behind a turn's end":           {start, password, end, "idle completed", asking, "idle completed"},
+		"with no plugin nothing trails":      {idle, busy, idle, asking, "needs_input Pending approval"},
+		"it fills in before the first hook":  {start, end, idle, enter, busy, "running", idle, 999 * ms, "running", ms, "idle"},
+		"but only after Enter":               {start, end, idle, busy, "idle completed"},
+		"and not one at a prompt":            {start, end, second, password, enter, busy, "idle completed"},
+		"a first look ends nothing":          {unwatched, idle, hour, "running"},
+		"nor does an idle one a later turn":  {unwatched, busy, idle, next, nextStops, hour, "running"},
+		"nor a subagent's":                   {childTurn, unwatched, busy, idle, hour, "running 1 subagent"},
+		"nor a watched one beside another":   {next, unwatched, busy, idle, hour, "running"},
+		"after an interrupt it takes 300 ms": {idle, busy, ctrlC, idle, busy, idle, 299 * ms, "running", ms, "idle", busy, idle, "idle"},
+		"a shell command is no turn":         {shell, enter, busy, "idle", idle, busy, "running"},
+		"and no reason to hold":              {start, with(busy, drafted), end, with(shell, func(s *Signal) { s.Look.State = Running }), enter, "idle completed", with(busy, drafted), enter, "idle completed"},
+		"nor to go on holding":               {child, childStop, shell, enter, busy, 3 * second, "idle"},
+		"nor is Enter on nothing":            {start, busy, end, enter, "idle completed"},
+		"or at an idle prompt":               {with(idle, drafted), enter, "idle"},
+		"with no plugin a held turn opens":   {idle, busy, enter, with(busy, drafted), ctrlC, enter, 5 * second, "running", idle, "running?", hour, "idle interrupted"},
+	}.check(t, AgentHermes)
+}
+
+func TestCtrlC(t *testing.T) {
+	a, answered := keyed(ApprovalRequest, "a"), keyed(ApprovalResponse, "a")
+	stories{
+		"it is believed for 5 s":                  {start, ctrlC, 4 * second, ctrlC, 999 * ms, "idle? interrupted", ms, "running"},
+		"a response may cross with it":            {start, ctrlC, hook(APIResponse, "t"), "idle? interrupted", hook(TurnEnd, "t"), "idle interrupted"},
+		"but shows that a draft took it":          {start, with(busy, drafted), ctrlC, hook(APIResponse, "t"), idle, "running"},
+		"a turn may complete all the same":        {start, ctrlC, end, "idle completed"},
+		"a second, over a draft, changes nothing": {start, ctrlC, with(busy, drafted), ctrlC, "idle? interrupted"},
+		"a prompt typed after it waits":           {start, busy, ctrlC, with(busy, drafted), enter, "running", idle, "running", hook(TurnEnd, "t"), hour, "idle interrupted"},
+		"but Enter alone does not":                {start, busy, ctrlC, enter, "idle? interrupted"},
+		"nor does Enter stop anything":            {start, with(busy, drafted), enter, hook(TurnEnd, "t"), idle, hour, "idle failed Failed: the turn ended without a reply"},
+		"it drops what was queued":                {start, enter, ctrlC, hook(TurnEnd, "t"), "idle interrupted"},
+		"one UI stops at a prompt":                {start, with(asking, stopsAtPrompt), a, ctrlC, answered, "running", hook(TurnEnd, "t"), "idle interrupted"},
+		"the other only denies":                   {start, asking, a, ctrlC, answered, idle, "running"},
+		"with several at work it is silent":       {start, inChat("d", next), ctrlC, "running"},
+		"its time is kept":                        {ctrlC, second, enter, has(func(v View) time.Duration { return v.LastCtrlC.Sub(v.Started.Time) }, 0)},
+		"a turn that it stops is not resent":      {start, enter, end, next, ctrlC, nextStops, "idle interrupted"},
+		"nor one that is not watched":             {start, enter, end, hook(PromptSubmit, "u"), nextStops, "idle interrupted"},
+		"nor one that completes":                  {start, enter, end, next, ends("u", Completed), "idle completed"},
+	}.check(t, AgentHermes)
+}
