@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,14 +13,20 @@ func (m *Machine) derive(now time.Time) Row {
 	row.Conversations = m.conversations(now)
 
 	prompts := m.prompts()
-	if len(prompts) > 0 && !m.stopped {
+	if len(prompts) > 0 && !m.suspended {
 		row.Prompt = prompts[0].public()
 	}
-	next := activity(m.turns, prompts, row.Subagents, m.last.idle())
-	if next.State == Idle && !m.holdUntil.IsZero() {
+	turns, idle := m.turns, m.last.idle()
+	if m.display.lost() {
+		// A turn that only the screen told of stays open, in case the screen shows it again.
+		turns = slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return !t.hooked() })
+		idle.Confirmed = m.heard && len(turns) == len(m.turns)
+	}
+	next := activity(turns, prompts, row.Subagents, idle)
+	if next.State == Idle && (m.next.why != "" || m.silent()) {
 		next = Activity{State: Running}
 	}
-	if m.stopped {
+	if m.suspended {
 		next = Activity{State: Suspended, Confirmed: true, Outcome: next.Outcome}
 	}
 	row.Activity = m.row.Activity
@@ -35,9 +40,9 @@ func activity(turns []*turn, prompts []Prompt, subagents int, idle Activity) Act
 		return Activity{State: NeedsInput, Confirmed: true, Detail: prompts[0].Detail()}
 	}
 	for _, t := range slices.Backward(turns) {
-		if t.guessedOver() {
+		if t.stop.state == believed {
 			idle = Activity{State: Idle, Outcome: Interrupted}
-		} else if t.own() {
+		} else if !t.ofSubagent {
 			detail := t.retry
 			if len(t.tools) > 0 {
 				detail = t.tools[len(t.tools)-1].name
@@ -60,66 +65,4 @@ func (r Result) idle() Activity {
 		idle.Detail = "Failed: " + r.Cause
 	}
 	return idle
-}
-
-// noteChat moves the signal's conversation, which had the id `was`, to the end of the list.
-func (m *Machine) noteChat(was string, s Signal) {
-	chat := Conversation{SessionID: s.Conversation, Surface: s.Surface}
-	m.chats = slices.DeleteFunc(m.chats, func(c Conversation) bool {
-		same := c.SessionID == was || c.SessionID == s.Conversation
-		if same {
-			chat.Activity, chat.Surface = c.Activity, cmp.Or(s.Surface, c.Surface)
-		}
-		// The classic UI has one conversation at a time, and leaves it without a hook on /resume.
-		return same || s.Habits.OneConversation && c.Surface == s.Surface && c.State == Idle
-	})
-	m.chats = bounded(m.chats, chat, maxOpen)
-}
-
-func (m *Machine) noteResult(conversation string) {
-	for i := range m.chats {
-		if chat := &m.chats[i]; chat.SessionID == conversation {
-			idle := m.last.idle()
-			chat.Outcome, chat.Detail = idle.Outcome, idle.Detail
-		}
-	}
-}
-
-// conversations brings the list up to date: all that are at work, and the latest idle ones.
-func (m *Machine) conversations(now time.Time) []Conversation {
-	idleChats := 0
-	for i := len(m.chats) - 1; i >= 0; i-- {
-		chat := &m.chats[i]
-		chat.become(m.chatActivity(*chat), now)
-		if chat.State == Idle {
-			if idleChats++; idleChats > keptIdleChats {
-				m.chats = slices.Delete(m.chats, i, i+1)
-			}
-		}
-	}
-	if len(m.chats) == 0 || len(m.chats) == 1 && cmp.Or(m.chats[0].Surface, m.facts.Surface) == m.facts.Surface {
-		return nil
-	}
-	return slices.Clone(m.chats)
-}
-
-func (m *Machine) chatActivity(chat Conversation) Activity {
-	var turns []*turn
-	var prompts []Prompt
-	for _, t := range m.turns {
-		if t.conversation == chat.SessionID {
-			turns, prompts = append(turns, t), append(prompts, t.prompts...)
-		}
-	}
-	subagents := 0
-	for _, sub := range m.subagents {
-		if sub.parent == chat.SessionID {
-			subagents++
-		}
-	}
-	idle := Activity{State: Idle, Confirmed: true, Outcome: chat.Outcome}
-	if chat.Outcome == Failed {
-		idle.Detail = chat.Detail
-	}
-	return activity(turns, prompts, subagents, idle)
 }

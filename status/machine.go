@@ -4,30 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strconv"
 	"time"
-)
-
-const (
-	// sessionStartLapse is how long on_session_start, which can fire with no turn, shows Running.
-	sessionStartLapse = 2 * time.Second
-	// followUpHold bridges the gap before a turn that is about to start by itself.
-	followUpHold = 500 * time.Millisecond
-	// handOverHold is the same for the turn that takes a subagent's result, which all but always
-	// comes, and on a busy machine can take over a second to.
-	handOverHold = 3 * time.Second
-	// verdictWait is how long a reply waits for the hook that tells whether the turn failed.
-	verdictWait = 250 * time.Millisecond
-	// interruptProof is how long Ctrl-C is believed without evidence.
-	interruptProof = 5 * time.Second
-	// idleScreenProof is how long an idle screen takes to end a turn whose end was missed.
-	idleScreenProof = time.Second
-	// screenLag is how far a redraw may trail the hook for the same event.
-	screenLag = 300 * time.Millisecond
-	// keyLag is how long Hermes may go on starting work before it has read a Ctrl-C.
-	keyLag = 300 * time.Millisecond
-	// subagentLapse bounds a subagent that has no turn open, in case its stop never comes.
-	subagentLapse = 15 * time.Second
 )
 
 // Machine fuses signals into a row. docs/status.md gives its rules in prose.
@@ -35,27 +12,31 @@ type Machine struct {
 	row   Row
 	facts Row // The row, less what is derived from the rest of the machine.
 
-	// turnless holds the prompts that the plugin reports outside any turn, as from a script that a
-	// subagent runs. No hook would end a turn opened for them.
-	turnless turn
-
-	turns      []*turn // Open, oldest first.
-	ended      recentIDs
-	subagents  []*subagent
-	chats      []Conversation
-	screen     screen
-	holdUntil  time.Time
-	stopped    bool
+	foreign    bool // The program is not Hermes, so its keys and its screen mean nothing.
 	unattended bool
-	heard      bool // A hook has arrived, so the screen is not the only witness.
+	suspended  bool
+	heard      bool // A hook has arrived, so turns need no other witness.
 
-	started   int // Counts own turns.
-	hooked    int // The latest of them that a hook reported.
-	prompted  int // Counts prompts.
-	last      Result
-	results   []Result
-	answer    Answer
-	lastCtrlC time.Time
+	turns     []*turn // Open, oldest first.
+	ended     recentIDs
+	subagents []*subagent
+	chats     []Conversation
+	next      expectation
+	// strays are the prompts that the plugin reports outside any turn, as from a script that a
+	// subagent runs. No hook would end a turn opened for them.
+	strays promptList
+
+	report  Report // The one that stands, if any.
+	screen  screen
+	display display
+	keys    keys
+
+	started  int // Counts own turns.
+	hooked   int // The latest of them that a hook reported.
+	prompted int // Counts prompts.
+	last     Result
+	results  []Result
+	answer   Answer
 }
 
 // Result is how one of the session's own turns ended.
@@ -86,13 +67,12 @@ type View struct {
 	Next       Reason // Why Running is held for a turn that has not begun, or "".
 }
 
-// Reason is why another turn is expected.
-type Reason string
-
-// New returns the machine of an idle session.
+// New returns the machine of a session that has just started. The agent is Hermes unless the row
+// names another, and a row that comes with a surface is a service's.
 func New(row Row) *Machine {
-	row.Activity = Activity{State: Idle, Confirmed: true, Since: row.Started}
-	return &Machine{row: row, facts: row, unattended: row.Surface != ""}
+	m := &Machine{facts: row, foreign: cmp.Or(row.Agent, AgentHermes) != AgentHermes, unattended: row.Surface != ""}
+	m.row = m.derive(row.Started.Time)
+	return m
 }
 
 // Row returns the current row.
@@ -101,11 +81,11 @@ func (m *Machine) Row() Row { return m.row }
 // View returns a copy of what the machine knows.
 func (m *Machine) View() View {
 	view := View{
-		Row: m.row, Prompts: m.prompts(), Turns: m.started, Hooked: m.hooked,
-		Results: slices.Clone(m.results), Answer: m.answer, LastCtrlC: m.lastCtrlC, Unattended: m.unattended,
+		Row: m.row, Prompts: m.prompts(), Turns: m.started, Hooked: m.hooked, Results: slices.Clone(m.results),
+		Answer: m.answer, LastCtrlC: m.keys.ctrlCAt, Unattended: m.unattended, Next: m.next.why,
 	}
-	if own := m.ownTurns(); len(own) > 0 {
-		view.OwnTurn = own[len(own)-1].serial
+	for _, t := range m.ownTurns() {
+		view.OwnTurn = t.serial
 	}
 	return view
 }
@@ -119,17 +99,18 @@ func (m *Machine) Apply(s Signal) bool {
 	switch s.Source {
 	case Hook:
 		m.applyHook(s)
-	case Keys:
-		m.applyKey(s)
+	case Reports:
+		m.applyReport(s.Report, s.At)
 	case Screen:
 		m.applyLook(s.Look, s.At)
+	case Keys:
+		m.applyKey(s)
 	default:
 		m.applyFact(s)
 	}
 	next := m.derive(s.At)
 	if s.Kind == Exit {
-		next = next.Ended(s.At)
-		next.ExitCode = s.Code
+		next = m.exited(next, s)
 	}
 	changed := !reflect.DeepEqual(&next, &m.row)
 	m.row = next
@@ -139,7 +120,7 @@ func (m *Machine) Apply(s Signal) bool {
 func (m *Machine) applyFact(s Signal) {
 	switch s.Kind {
 	case Stop, Continue:
-		m.stopped = s.Kind == Stop
+		m.suspended = s.Kind == Stop
 	case Rename:
 		m.facts.Name = s.Name
 	case WorkerGone:
@@ -148,83 +129,48 @@ func (m *Machine) applyFact(s Signal) {
 	}
 }
 
+func (m *Machine) exited(row Row, s Signal) Row {
+	if m.silent() { // Programs clear their report just before they exit.
+		row.Outcome = m.last.Outcome
+	}
+	row.ExitCode = s.Code
+	return row.Ended(s.At)
+}
+
 // Deadline returns when the machine next needs a Timeout signal, or the zero time.
 func (m *Machine) Deadline() time.Time {
-	var first time.Time
-	consider := func(t time.Time) {
-		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
-			first = t
-		}
-	}
-	if m.row.State == Exited {
-		return first
-	}
-	consider(m.holdUntil)
-	consider(m.screen.idleProvenAt)
+	deadlines := []time.Time{m.screen.expires, m.display.provenAt, m.next.until}
 	for _, t := range m.turns {
-		consider(t.guessUntil)
-		consider(t.verdictBy)
+		deadlines = append(deadlines, t.stop.until, t.verdictBy)
 	}
 	for _, sub := range m.subagents {
-		consider(sub.lapses)
+		deadlines = append(deadlines, sub.lapses)
 	}
-	return first
+	deadlines = slices.DeleteFunc(deadlines, time.Time.IsZero)
+	if len(deadlines) == 0 || m.row.State == Exited {
+		return time.Time{}
+	}
+	return slices.MinFunc(deadlines, time.Time.Compare)
 }
 
 // expire acts on the deadlines that have passed.
 func (m *Machine) expire(now time.Time) {
-	passed := func(deadline *time.Time) bool {
-		if deadline.IsZero() || now.Before(*deadline) {
-			return false
-		}
-		*deadline = time.Time{}
-		return true
+	passed := func(deadline time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
+	if passed(m.screen.expires) {
+		m.lookExpired(now)
 	}
 	for _, t := range slices.Clone(m.turns) {
-		switch {
-		case passed(&t.verdictBy):
+		if passed(t.verdictBy) {
 			m.end(t, Completed, "", now)
-		case !passed(&t.guessUntil):
-		case t.watched || m.screen.look.State == Running:
-			t.carryOn()
-		default:
-			m.end(t, Interrupted, "", now)
+		} else if passed(t.stop.until) {
+			m.judgeStop(t, now)
 		}
 	}
-	if passed(&m.screen.idleProvenAt) {
-		// A watched turn reports its own end; the TUI may be showing another conversation.
-		m.endWhere(func(t *turn) bool { return t.own() && !t.watched }, "", "", now)
+	if passed(m.display.provenAt) {
+		m.idleProven(now)
 	}
-	m.subagents = slices.DeleteFunc(m.subagents, func(sub *subagent) bool { return passed(&sub.lapses) })
-	if !passed(&m.holdUntil) || m.screen.look.State != Running || m.screen.shell || len(m.ownTurns()) > 0 {
-		return
+	m.subagents = slices.DeleteFunc(m.subagents, func(sub *subagent) bool { return passed(sub.lapses) })
+	if passed(m.next.until) {
+		m.nothingCame(now)
 	}
-	// The screen is busy: with the turn that we expect, or still with the last.
-	if m.heard {
-		m.hold(now.Add(followUpHold))
-	} else {
-		m.open(Signal{Source: Screen})
-	}
-}
-
-func (m *Machine) hold(until time.Time) {
-	if until.After(m.holdUntil) {
-		m.holdUntil = until
-	}
-}
-
-// prompts returns the open prompts, oldest first. The screen supplies those with no hook.
-func (m *Machine) prompts() []Prompt {
-	open := slices.Clone(m.turnless.prompts)
-	for _, t := range m.turns {
-		open = append(open, t.prompts...)
-	}
-	if len(open) == 0 && m.screen.prompt.Serial != 0 {
-		open = []Prompt{m.screen.prompt}
-	}
-	for i := range open {
-		open[i].ID = m.facts.ID + "-" + strconv.Itoa(open[i].Serial)
-	}
-	slices.SortFunc(open, func(a, b Prompt) int { return cmp.Compare(a.Serial, b.Serial) })
-	return open
 }

@@ -1,4 +1,4 @@
-package status
+package old
 
 import (
 	"time"
@@ -98,7 +98,8 @@ func (m *Machine) applyKey(s Signal) {
 		// With several conversations at work, only the hooks can tell which one was stopped.
 	case atPrompt:
 		// Both UIs deny the prompt; only the classic one goes on to interrupt.
-		own[0].interrupted = m.screen.look.Habits.StopsAtPrompt
+		// Changed for the comparison: a second Ctrl-C used to cost a turn that was believed over its outcome.
+		own[0].interrupted = m.screen.look.Habits.StopsAtPrompt || own[0].guessedOver()
 	default:
 		own[0].interrupted, own[0].followUp = true, false
 		// Over a draft, newer Hermes only clears it.

@@ -1,0 +1,82 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// promptList is prompts that hooks have opened, oldest first.
+type promptList []Prompt
+
+// prompts returns the open prompts, oldest first. The display supplies those with no hook.
+func (m *Machine) prompts() []Prompt {
+	open := slices.Clone(m.strays)
+	for _, t := range m.turns {
+		open = append(open, t.prompts...)
+	}
+	if shown := m.display.prompt; len(open) == 0 && shown != nil && !m.belied(shown) {
+		open = promptList{*shown}
+	}
+	for i := range open {
+		open[i].ID = m.facts.ID + "-" + strconv.Itoa(open[i].Serial)
+	}
+	slices.SortFunc(open, func(a, b Prompt) int { return cmp.Compare(a.Serial, b.Serial) })
+	return open
+}
+
+// belied reports whether a report tells of a prompt for which a watched turn would have had a hook.
+func (m *Machine) belied(shown *Prompt) bool {
+	return shown.Reported && shown.Kind != Password && slices.ContainsFunc(m.turns, func(t *turn) bool { return t.witness == watched })
+}
+
+// applyToPrompts opens or closes a prompt, if the signal does either.
+func (m *Machine) applyToPrompts(list *promptList, s Signal) {
+	switch s.Kind {
+	case PreToolUse:
+		if s.Ask != "" {
+			m.ask(list, s)
+		}
+	case ApprovalRequest, InputRequest:
+		m.ask(list, s)
+	case ApprovalResponse, InputResolved, PostToolUse: // A tool that has ended waits for nothing.
+		m.resolve(list, s)
+	}
+}
+
+// ask opens a prompt. Newer Hermes reports each one twice, and the older hook says more.
+func (m *Machine) ask(list *promptList, s Signal) {
+	prompt := Prompt{Kind: s.Ask, Text: s.Subject, Hooked: true, Request: s.Request, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
+	for i, open := range *list {
+		twins := open.generic != prompt.generic
+		repeated := open.key == prompt.key && open.Text == prompt.Text && open.Handle == prompt.Handle
+		if open.Kind != prompt.Kind || !twins && !repeated {
+			continue
+		}
+		if twins && open.generic {
+			prompt.Serial = open.Serial
+			(*list)[i] = prompt
+		}
+		return
+	}
+	m.prompted++
+	prompt.Serial = m.prompted
+	*list = bounded(*list, prompt, maxOpen)
+}
+
+// resolve closes the oldest prompt that the signal answers.
+func (m *Machine) resolve(list *promptList, s Signal) {
+	at := slices.IndexFunc(*list, func(p Prompt) bool {
+		if s.Request.Handle != "" {
+			return p.Handle == s.Request.Handle
+		}
+		return (p.key == s.Key || s.Key == "" || p.key == "") && (s.Ask == "" || p.Kind == s.Ask)
+	})
+	// A tool with no id may be any of several, so its end answers no other tool's prompt.
+	if at < 0 || s.Kind == PostToolUse && s.FromPlugin && (*list)[at].key != s.Key {
+		return
+	}
+	m.answer = Answer{Prompt: (*list)[at].Serial, Choice: s.Choice}
+	*list = slices.Delete(*list, at, at+1)
+	m.display.close(s.At)
+}
