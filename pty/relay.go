@@ -115,6 +115,7 @@ func (r *Relay) typeAhead(typed []byte) {
 	quiet := *modes
 	quiet.Lflag &^= unix.ECHO
 	_ = unix.IoctlSetTermios(follower, setModes, &quiet)
+	r.keys.scan(typed, func(Key) {})
 	_ = writeAll(r.leader, typed, noCancel, 0)
 	await(follower, false, noCancel, 0) // Asking makes the kernel take the bytes in now.
 	_ = unix.IoctlSetTermios(follower, setModes, modes)

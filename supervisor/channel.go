@@ -19,14 +19,14 @@ const (
 	orderStart messageKind = iota
 	orderForeground
 	orderBackground
-	orderSignal      // The value is the signal, for Hermes alone.
-	orderSignalGroup // The value is the signal, for Hermes's job.
+	orderSignal      // The value is the signal, for the program alone.
+	orderSignalGroup // The value is the signal, for the program's job.
 	orderLeave
 
 	// From the monitor.
 	reportStarted // The value is the PID.
 	reportFailed  // The value is the errno.
-	reportOrphans // Processes have outlived Hermes, whose end is reported next.
+	reportOrphans // Processes have outlived the program, whose end is reported next.
 	reportChange  // The value is a waitStatus.
 )
 

@@ -3,11 +3,14 @@ package supervisor
 import (
 	"errors"
 	"os"
-	"os/signal"
 	"runtime"
+	"strconv"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"seance/internal/proc"
 )
 
 // waitStatus is what wait4 reports. Go's own type takes a SIGSTOP for a continue on macOS.
@@ -29,6 +32,16 @@ func (w waitStatus) signal() syscall.Signal {
 	return syscall.Signal(w & 0x7f)
 }
 
+func (w waitStatus) String() string {
+	switch {
+	case w.continued():
+		return "continued"
+	case w.stopped():
+		return "stopped by " + unix.SignalName(w.signal())
+	}
+	return "ended with " + strconv.Itoa(w.code())
+}
+
 // code returns the exit code as a shell shows it.
 func (w waitStatus) code() int {
 	if w.signal() != 0 {
@@ -37,25 +50,44 @@ func (w waitStatus) code() int {
 	return int(w >> 8 & 0xff)
 }
 
+// child is the program, as its parent knows it. Every signal for the program goes through here.
+type child struct {
+	pid    int
+	reaped atomic.Bool // From then on, the PID may be anyone's.
+}
+
+func (c *child) signal(sent syscall.Signal) { c.kill(c.pid, sent) }
+
+// signalJob is for a child that leads a process group.
+func (c *child) signalJob(sent syscall.Signal) { c.kill(-c.pid, sent) }
+
+func (c *child) kill(target int, sent syscall.Signal) {
+	if !c.reaped.Load() {
+		_ = proc.Kill(target, sent) // It can only have ended.
+	}
+}
+
 // awaitChange returns the child's next stop, continue or end, and reaps the orphans that we
 // adopted meanwhile.
-func awaitChange(child int) waitStatus {
+func (c *child) awaitChange() waitStatus {
 	waitFor := -1
 	if runtime.GOOS != "linux" {
-		waitFor = child // There are no orphans, and gopsutil has children of its own to wait for.
+		waitFor = c.pid // There are no orphans, and gopsutil has children of its own to wait for.
 	}
 	for {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(waitFor, &status, unix.WUNTRACED|unix.WCONTINUED, nil)
-		if pid == child {
+		if errors.Is(err, unix.ECHILD) {
+			pid, status = c.pid, unix.WaitStatus(syscall.SIGKILL)
+		}
+		if pid == c.pid {
+			c.reaped.Store(waitStatus(status).ended())
 			return waitStatus(status)
-		} else if errors.Is(err, unix.ECHILD) {
-			return waitStatus(syscall.SIGKILL)
 		}
 	}
 }
 
-// hasOrphans reports whether anything that Hermes started has outlived it.
+// hasOrphans reports whether anything that the program started has outlived it.
 func hasOrphans() bool {
 	for {
 		if pid, err := unix.Wait4(-1, nil, unix.WNOHANG, nil); pid <= 0 {
@@ -72,26 +104,4 @@ func endLike(child waitStatus) {
 		dieBy(child.signal())
 	}
 	os.Exit(child.code())
-}
-
-// passedOn are the signals that are meant for Hermes when they come to us.
-var passedOn = []syscall.Signal{
-	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGTSTP,
-	syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM,
-}
-
-// subscribe leaves out the signals that we inherited as ignored, since subscribing undoes nohup.
-func subscribe(signals ...syscall.Signal) chan os.Signal {
-	arrivals := make(chan os.Signal, 32)
-	for _, wanted := range signals {
-		if !signal.Ignored(wanted) {
-			signal.Notify(arrivals, wanted)
-		}
-	}
-	return arrivals
-}
-
-// fromKeyboard reports whether a terminal sends this signal to a whole process group.
-func fromKeyboard(sent syscall.Signal) bool {
-	return sent == syscall.SIGINT || sent == syscall.SIGQUIT || sent == syscall.SIGTSTP
 }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const lastSignal = 31
+
 // dieBy leaves the dying to a shell, since os/signal cannot restore a signal's default action.
 func dieBy(fatal syscall.Signal) {
 	_ = syscall.Exec("/bin/sh", []string{"sh", "-c", fmt.Sprintf("kill -%d $$; exit %d", fatal, 128+fatal)}, nil)

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const lastSignal = 64
+
 // action is the kernel's struct sigaction, whose first word is the handler.
 type action [4]uintptr
 
@@ -38,5 +40,5 @@ func stopBy(signal syscall.Signal, wholeJob bool) {
 	dieBy(signal)
 }
 
-// dieWithUs makes `kill -9` of the wrapper end Hermes, as it would have without one.
+// dieWithUs makes `kill -9` of the wrapper end the program, as it would have without one.
 func dieWithUs() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

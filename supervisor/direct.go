@@ -9,33 +9,43 @@ import (
 
 	"seance/internal/proc"
 	"seance/internal/session"
+	"seance/internal/trace"
 	"seance/pty"
 	"seance/status"
 )
 
-// runDirect runs Hermes on our own descriptors and in our own job, for pipes and background
-// jobs. It does not return.
-func (l launch) runDirect(s *session.Session) {
+// runDirect runs the program on our own descriptors and in our own job, for pipes and background
+// jobs. It returns only if it has not started it.
+func (l launch) runDirect(s *session.Session) error {
+	if err := l.prepare(s); err != nil {
+		s.Abandon()
+		return err
+	}
 	proc.AdoptOrphans()
-	pid, err := l.spawn(s.Environment(), dieWithUs())
+	program, err := l.spawn(s.Environment(), dieWithUs())
 	if err != nil {
 		s.Abandon()
 		l.failed(err)
 	}
-	// Only now, or Hermes would not inherit a signal that was ignored.
-	signals := subscribe(passedOn...)
-	// The terminal stops the whole job. We stop after Hermes, once the row says so.
+	// Only now, or the program would not inherit a signal that was ignored.
+	signals := subscribe(passedOn()...)
+	// The terminal stops the whole job. We stop after the program, once the row says so.
 	subscribe(syscall.SIGTTIN, syscall.SIGTTOU)
-	s.Begin(pid, os.Getpid())
+	trace.Printf(asWrapper, "started %d on our own descriptors", program.pid)
+	s.Begin(program.pid, os.Getpid())
 	releaseStreams()
+	end := superviseDirect(s, program, signals)
+	s.End(new(end.code()), hasOrphans())
+	endLike(end)
+	return nil
+}
 
+// superviseDirect returns how the program ended.
+func superviseDirect(s *session.Session, program *child, signals <-chan os.Signal) waitStatus {
 	changes := make(chan waitStatus)
 	go func() {
-		for {
-			change := awaitChange(pid)
-			if changes <- change; change.ended() {
-				return
-			}
+		for !program.reaped.Load() {
+			changes <- program.awaitChange()
 		}
 	}()
 	var resumed time.Time
@@ -43,32 +53,33 @@ func (l launch) runDirect(s *session.Session) {
 		select {
 		case arrived := <-signals:
 			sent := arrived.(syscall.Signal)
-			// Our own copy of the Ctrl-Z that stopped Hermes may come through only after bg.
+			trace.Printf(asWrapper, "got signal %d", sent)
+			// Our own copy of the Ctrl-Z that stopped the program may come through only after bg.
 			stale := sent == syscall.SIGTSTP && time.Since(resumed) < time.Second
-			if !stale && (!fromKeyboard(sent) || !inForeground()) {
-				_ = proc.Kill(pid, sent)
+			if !stale && (!fromTerminal(sent) || !inForeground()) {
+				program.signal(sent)
 			}
 		case change := <-changes:
+			trace.Printf(asWrapper, "the program %v", change)
 			switch {
 			case change.ended():
-				s.End(new(change.code()), hasOrphans())
-				endLike(change)
+				return change
 			case change.continued():
 				s.Note(status.Continue)
 			default:
 				s.Note(status.Stop)
-				// Whoever sent Hermes alone a SIGSTOP will continue Hermes alone.
+				// Whoever sent the program alone a SIGSTOP will continue it alone.
 				if change.signal() != syscall.SIGSTOP {
 					stopBy(change.signal(), false)
 					resumed = time.Now()
-					_ = proc.Kill(pid, syscall.SIGCONT)
+					program.signal(syscall.SIGCONT)
 				}
 			}
 		}
 	}
 }
 
-// releaseStreams lets the other end of a pipe notice when Hermes closes it.
+// releaseStreams lets the other end of a pipe notice when the program closes it.
 func releaseStreams() {
 	if null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0); err == nil {
 		_ = unix.Dup2(null, 0)
@@ -77,7 +88,7 @@ func releaseStreams() {
 	}
 }
 
-// inForeground reports whether a keyboard signal that came to us has come to Hermes too.
+// inForeground reports whether a terminal's signal that came to us has come to the program too.
 func inForeground() bool {
 	terminal, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {

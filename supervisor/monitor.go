@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"seance/internal/install"
 	"seance/internal/proc"
+	"seance/internal/trace"
 	"seance/pty"
 )
 
@@ -20,9 +22,9 @@ import (
 const MonitorName = "seance-monitor"
 
 // startMonitor runs the monitor as the leader of a new session on the relay's terminal.
-// Were Hermes that leader, its job would be an orphan, which the kernel never stops for Ctrl-Z.
+// Were the program that leader, its job would be an orphan, which the kernel never stops for Ctrl-Z.
 func (l launch) startMonitor(outer *pty.Terminal, relay *pty.Relay, env []string) (int, channel, error) {
-	self, err := os.Executable()
+	self, err := install.Self()
 	if err != nil {
 		return 0, channel{}, fmt.Errorf("cannot find the seance binary: %w", err)
 	}
@@ -41,7 +43,7 @@ func (l launch) startMonitor(outer *pty.Terminal, relay *pty.Relay, env []string
 	if pty.Controls(2) {
 		streams[2] = follower
 	}
-	argv := append([]string{MonitorName, strconv.Itoa(ends[1]), strconv.Itoa(terminal), outer.Modes(), l.path}, l.args...)
+	argv := append([]string{MonitorName, strconv.Itoa(ends[1]), strconv.Itoa(terminal), outer.Modes(), l.path}, l.argv...)
 	pid, err := syscall.ForkExec(self, argv, &syscall.ProcAttr{
 		Env: env, Files: streams, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	})
@@ -55,16 +57,15 @@ func (l launch) startMonitor(outer *pty.Terminal, relay *pty.Relay, env []string
 type monitor struct {
 	wrapper    channel
 	wrapperPID int
-	hermes     int
-	reaped     atomic.Bool
-	// stopped is true from a stop of Hermes's, which the wrapper follows, until it says that it is back.
+	program    *child
+	// stopped is true from a stop of the program, which the wrapper follows, until it says that it is back.
 	stopped atomic.Bool
 }
 
-// Monitor starts Hermes, reports how it stops and ends, and obeys the wrapper.
+// Monitor starts the program, reports how it stops and ends, and obeys the wrapper.
 func Monitor(args []string) {
 	const ownArgs = 4
-	if len(args) < ownArgs {
+	if len(args) <= ownArgs {
 		return
 	}
 	socket, _ := strconv.Atoi(args[0])
@@ -73,18 +74,20 @@ func Monitor(args []string) {
 	unix.CloseOnExec(outer)
 	m := &monitor{wrapper: channel{os.NewFile(uintptr(socket), "wrapper")}, wrapperPID: os.Getppid()}
 	proc.AdoptOrphans()
-	if _, ordered := m.wrapper.receive(); !ordered {
+	if order, alive := m.wrapper.receive(); !alive || order.kind != orderStart {
 		return
 	}
 	var err error
-	m.hermes, err = launch{args[3], args[ownArgs:]}.spawn(os.Environ(), &syscall.SysProcAttr{Foreground: true})
+	m.program, err = launch{args[3], args[ownArgs:]}.spawn(os.Environ(), &syscall.SysProcAttr{Foreground: true})
 	if err != nil {
+		trace.Printf(asMonitor, "cannot start the program: %v", err)
 		errno, _ := errors.AsType[syscall.Errno](err)
 		m.wrapper.send(reportFailed, uint32(errno))
 		return
 	}
-	m.wrapper.send(reportStarted, uint32(m.hermes))
-	// Only now, or Hermes would inherit it: handing the terminal over is done from the background.
+	m.wrapper.send(reportStarted, uint32(m.program.pid))
+	trace.Printf(asMonitor, "started %d", m.program.pid)
+	// Only now, or the program would inherit it: handing the terminal over is done from the background.
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP)
 	hangUps := subscribe(syscall.SIGHUP)
 	go func() {
@@ -94,17 +97,18 @@ func Monitor(args []string) {
 	}()
 	go m.watch()
 	if !m.obey() {
+		trace.Printf(asMonitor, "the wrapper died")
 		m.hangUp()
 		pty.Rescue(outer, args[2])
 	}
 }
 
 func (m *monitor) watch() {
-	for !m.reaped.Load() {
-		change := awaitChange(m.hermes)
+	for !m.program.reaped.Load() {
+		change := m.program.awaitChange()
+		trace.Printf(asMonitor, "the program %v", change)
 		if change.ended() {
-			m.reaped.Store(true)
-			// A leader's exit hangs up the foreground job, whose helpers would survive a bare Hermes.
+			// A leader's exit hangs up the foreground job, whose helpers would survive a bare run.
 			_ = pty.SetForeground(0, unix.Getpgrp())
 			if hasOrphans() {
 				m.wrapper.send(reportOrphans, 0)
@@ -134,33 +138,29 @@ func (m *monitor) obey() bool {
 		case !alive || order.kind == orderLeave:
 			return alive
 		case order.kind == orderSignal:
-			m.signal(m.hermes, syscall.Signal(order.value))
+			m.program.signal(syscall.Signal(order.value))
 		case order.kind == orderSignalGroup:
-			m.signal(-m.hermes, syscall.Signal(order.value))
+			m.program.signalJob(syscall.Signal(order.value))
 		default:
 			m.resume(order.kind == orderForeground)
 		}
 	}
 }
 
-// resume continues Hermes. In the background it stops again when it wants the terminal, as any job does.
+// resume continues the program. In the background it stops again when it wants the terminal, as any job does.
 func (m *monitor) resume(foreground bool) {
+	trace.Printf(asMonitor, "resuming; foreground: %v", foreground)
 	m.stopped.Store(false)
 	group := unix.Getpgrp()
-	if foreground && !m.reaped.Load() {
-		group = m.hermes
+	if foreground && !m.program.reaped.Load() {
+		group = m.program.pid
 	}
 	_ = pty.SetForeground(0, group)
-	m.signal(-m.hermes, syscall.SIGCONT)
+	m.program.signalJob(syscall.SIGCONT)
 }
 
 func (m *monitor) hangUp() {
-	m.signal(-m.hermes, syscall.SIGHUP)
-	m.signal(-m.hermes, syscall.SIGCONT)
-}
-
-func (m *monitor) signal(target int, sent syscall.Signal) {
-	if !m.reaped.Load() { // After that, the PID may be anyone's.
-		_ = proc.Kill(target, sent)
-	}
+	trace.Printf(asMonitor, "hanging up")
+	m.program.signalJob(syscall.SIGHUP)
+	m.program.signalJob(syscall.SIGCONT)
 }

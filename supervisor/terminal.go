@@ -10,14 +10,19 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/session"
+	"seance/internal/trace"
 	"seance/pty"
 	"seance/status"
 )
 
-// foregroundPoll applies only in the background: a shell's fg sends a running job no signal.
-const foregroundPoll = 100 * time.Millisecond
+const (
+	// foregroundPoll applies only in the background: a shell's fg sends a running job no signal.
+	foregroundPoll = 100 * time.Millisecond
+	// lastWordsTime is how long the row's end waits for the program's last output, and the reports in it.
+	lastWordsTime = 250 * time.Millisecond
+)
 
-// job is Hermes on a pseudo-terminal, as the wrapper sees it.
+// job is the program on a pseudo-terminal, as the wrapper sees it.
 type job struct {
 	session    *session.Session
 	relay      *pty.Relay
@@ -27,23 +32,29 @@ type job struct {
 	background bool
 }
 
-// runOnTerminal returns only if Hermes could not be started this way.
-func (l launch) runOnTerminal(s *session.Session, prepare func() error) error {
+// runOnTerminal returns only if the program could not be started this way.
+func (l launch) runOnTerminal(s *session.Session) error {
 	outer, err := pty.OpenTerminal("/dev/tty")
 	if err != nil {
 		return err
 	}
+	if l.command().OneShot {
+		outer.Share()
+	}
 	j := &job{session: s}
-	if j.relay, err = pty.NewRelay(outer); err != nil {
+	j.relay, err = pty.NewRelay(outer)
+	if err != nil {
 		return err
 	}
-	if j.monitorPID, j.monitor, err = l.startMonitor(outer, j.relay, s.Environment()); err != nil {
+	j.monitorPID, j.monitor, err = l.startMonitor(outer, j.relay, s.Environment())
+	if err != nil {
 		return err
 	}
 	// The rest is made ready while the monitor starts up.
 	s.Attach(j.relay)
-	if err = prepare(); err == nil {
-		j.signals = subscribe(append(passedOn, syscall.SIGWINCH, syscall.SIGCONT)...)
+	err = l.prepare(s)
+	if err == nil {
+		j.signals = subscribe(append(passedOn(), syscall.SIGCONT)...)
 		_, err = j.relay.Start()
 	}
 	if err != nil {
@@ -54,11 +65,12 @@ func (l launch) runOnTerminal(s *session.Session, prepare func() error) error {
 	switch report, alive := j.monitor.receive(); {
 	case !alive:
 		j.giveUp()
-		return errors.New("the monitor ended before it started Hermes")
+		return errors.New("the monitor ended before it started the program")
 	case report.kind == reportFailed:
 		j.giveUp()
 		l.failed(syscall.Errno(report.value))
 	default:
+		trace.Printf(asWrapper, "started %d on %s", report.value, j.relay.Follower().Name())
 		s.Begin(int(report.value), j.monitorPID)
 	}
 	j.finish(j.supervise())
@@ -71,12 +83,15 @@ func (j *job) giveUp() {
 	j.dismissMonitor()
 }
 
+// dismissMonitor closes the pseudo-terminal first: on macOS a session leader's exit waits, with
+// no limit, for its terminal's output to be read.
 func (j *job) dismissMonitor() {
-	j.monitor.Close()
+	j.monitor.send(orderLeave, 0)
+	j.relay.HangUp()
 	_, _ = unix.Wait4(j.monitorPID, nil, 0, nil)
 }
 
-// supervise returns how Hermes ended, and whether it left processes behind.
+// supervise returns how the program ended, and whether it left processes behind.
 func (j *job) supervise() (end waitStatus, orphans bool) {
 	reports := make(chan message)
 	go func() {
@@ -97,11 +112,12 @@ func (j *job) supervise() (end waitStatus, orphans bool) {
 		case <-poll:
 			j.resume(false)
 		case <-lost:
+			trace.Printf(asWrapper, "lost the terminal")
 			lost = nil
 			j.relay.HangUp()
 		case report, alive := <-reports:
 			switch change := waitStatus(report.value); {
-			case !alive: // The monitor was killed, and the kernel has hung up on Hermes.
+			case !alive: // The monitor was killed, and the kernel has hung up on the program.
 				return waitStatus(syscall.SIGKILL), false
 			case report.kind == reportOrphans:
 				orphans = true
@@ -115,19 +131,19 @@ func (j *job) supervise() (end waitStatus, orphans bool) {
 }
 
 func (j *job) handle(arrived syscall.Signal) {
+	trace.Printf(asWrapper, "got signal %d", arrived)
 	switch {
-	case arrived == syscall.SIGWINCH:
-		j.relay.Resize()
+	case arrived == syscall.SIGWINCH && j.relay.Resize(): // The kernel has passed it on.
 	case arrived == syscall.SIGCONT:
 		j.resume(false)
-	case arrived == syscall.SIGHUP || fromKeyboard(arrived):
+	case arrived == syscall.SIGHUP || fromTerminal(arrived):
 		j.monitor.send(orderSignalGroup, uint32(arrived))
 	default:
 		j.monitor.send(orderSignal, uint32(arrived))
 	}
 }
 
-// suspend stops us as Hermes stopped, so that the shell takes over, and returns after fg or bg.
+// suspend stops us as the program stopped, so that the shell takes over, and returns after fg or bg.
 func (j *job) suspend(stop syscall.Signal) {
 	wantsTerminal := stop == syscall.SIGTTIN || stop == syscall.SIGTTOU
 	if !wantsTerminal || !pty.Foreground(0) {
@@ -140,25 +156,36 @@ func (j *job) suspend(stop syscall.Signal) {
 	j.resume(true)
 }
 
-// resume brings the relay and Hermes in line with whether we now have the terminal.
+// resume brings the relay and the program in line with whether we now have the terminal.
 func (j *job) resume(stopped bool) {
 	foreground, _ := j.relay.Start() // It has started once, and needs no more than it did then.
 	if !stopped && j.background != foreground {
 		return
 	}
-	if j.background = !foreground; foreground {
+	j.background = !foreground
+	if foreground {
 		j.monitor.send(orderForeground, 0)
 	} else {
 		j.monitor.send(orderBackground, 0)
 	}
 }
 
-// finish updates the row before the last output, which a stalled terminal can hold up for ever.
+// finish ends the row even if a stalled terminal holds up the last output for ever.
 func (j *job) finish(end waitStatus, orphans bool) {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		j.relay.Drain()
+	}()
+	select {
+	case <-drained:
+	case <-time.After(lastWordsTime):
+	}
 	j.session.End(new(end.code()), orphans)
 	signal.Reset(syscall.SIGTERM)
+	<-drained
 	j.relay.Finish(end == 0)
-	j.monitor.send(orderLeave, 0)
-	_, _ = unix.Wait4(j.monitorPID, nil, 0, nil)
+	j.dismissMonitor()
+	trace.Printf(asWrapper, "the program %v", end)
 	endLike(end)
 }

@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// The UIs that a command line can ask for, as hooks name them.
-const (
-	ClassicUI = "cli"
-	TUI       = "tui"
-)
-
 // Command is what a command line asks of Hermes.
 type Command struct {
 	// Converses is false only for what is known to hold no conversation.
@@ -18,7 +12,7 @@ type Command struct {
 	// OneShot is true if it prints an answer and exits, with no UI. `chat -q` alone does not count:
 	// in newer versions it opens a UI.
 	OneShot bool
-	// UI is "" if the environment and the config decide.
+	// UI is a surface, or "" if the environment and the config decide.
 	UI string
 	// Resume is what --resume names: a conversation's id, its title, or "latest".
 	Resume string
@@ -67,9 +61,9 @@ func ParseCommand(args []string) Command {
 		Continues: line.has("--continue"),
 	}
 	if line.has("--cli") {
-		command.UI = ClassicUI
+		command.UI = SurfaceClassic
 	} else if line.has("--tui") {
-		command.UI = TUI
+		command.UI = SurfaceTUI
 	}
 	return command
 }

@@ -30,8 +30,8 @@ func TestOnlyWhatIsKnownToHoldNoConversationIsSaidTo(t *testing.T) {
 func TestWhatAChatAsksFor(t *testing.T) {
 	for line, want := range map[string]Command{
 		"":                                {},
-		"--tui":                           {UI: TUI},
-		"--tui chat --cli":                {UI: ClassicUI},
+		"--tui":                           {UI: SurfaceTUI},
+		"--tui chat --cli":                {UI: SurfaceClassic},
 		"-m --tui":                        {},
 		"-z hi":                           {OneShot: true},
 		"-zhi":                            {OneShot: true},
@@ -40,11 +40,11 @@ func TestWhatAChatAsksFor(t *testing.T) {
 		"chat -q hi --format=stream-json": {OneShot: true},
 		"chat -q hi":                      {},
 		"chat -Q":                         {},
-		"--resume 20260101_a --tui":       {Resume: "20260101_a", UI: TUI},
+		"--resume 20260101_a --tui":       {Resume: "20260101_a", UI: SurfaceTUI},
 		"chat -r first --resume=last":     {Resume: "last"},
 		"-r my long title chat":           {Resume: "my long title"},
 		"-c":                              {Continues: true},
-		"chat --continue a title --cli":   {Continues: true, UI: ClassicUI},
+		"chat --continue a title --cli":   {Continues: true, UI: SurfaceClassic},
 	} {
 		want.Converses = true
 		if got := ParseCommand(strings.Fields(line)); got != want {
