@@ -26,6 +26,38 @@ hermes echo untracked; read line; echo "heard $line"'`)
 	equal(t, "the exit code", terminal.Wait().ExitStatus(), 0)
 }
 
+func TestADiskThatIsFullAtLaunchIsReported(t *testing.T) {
+	l := standIn(t)
+	l.Script("confined", `mkdir state && mount -t tmpfs -o size=64k,mode=700 none state && export XDG_STATE_HOME=$PWD/state
+cat /dev/zero > state/filler 2> /dev/null
+hermes echo ran; seance doctor | grep 'no space'; find state -path '*/live/*'`)
+	result := l.Try("unshare", "--map-root-user", "--mount", "./confined")
+	contains(t, result.Stderr, "no space left on device", "running Hermes untracked")
+	contains(t, result.Stdout, "ran\n", "no space left on device")
+	lacks(t, result.Stdout, "/live/")
+}
+
+func TestTheHistoryQuotesNothingEvenOnAFullDisk(t *testing.T) {
+	l := standIn(t)
+	l.Script("confined", `mkdir state && mount -t tmpfs -o size=64k,mode=700 none state && export XDG_STATE_HOME=$PWD/state
+hermes sh -c 'echo "{\"command\": \"unlock hunter2\"}" | seance ctl hermes-hook approval-request
+until seance ps | grep -q hunter2; do :; done; cat /dev/zero > state/filler; exit 3'
+grep -r hunter2 state; ls state/seance/*/ended/*; seance ps -a --json`)
+	output := l.Run("unshare", "--map-root-user", "--mount", "./confined")
+	contains(t, output, "journal", `"exit_code":3`)
+	lacks(t, output, "hunter2")
+}
+
+func TestRootWritesNothingInAnotherUsersHome(t *testing.T) {
+	l := standIn(t)
+	l.Run("install", "-d", "-o", "54321", "theirs")
+	for _, command := range [][]string{{"seance", "events"}, {"seance", "doctor"}, {"hermes", "true"}} {
+		result := l.Try(append([]string{"HOME=" + l.Path("theirs")}, command...)...)
+		contains(t, result.Stdout+result.Stderr, "another user")
+	}
+	equal(t, "what was written", l.Run("ls", "-A", "theirs"), "")
+}
+
 func TestOtherUsersAreKeptOut(t *testing.T) {
 	l := standIn(t)
 	const stranger = 54321

@@ -37,6 +37,42 @@ func TestADeletedStateFolderComesBack(t *testing.T) {
 	contains(t, l.Run("seance", "peek", "p"), "heard")
 }
 
+func TestADeletedJournalComesBack(t *testing.T) {
+	l := standIn(t)
+	p := echoer(l, "p")
+	l.Check(os.Remove(filepath.Join(filepath.Dir(p.pipe), "journal")))
+	p.write(frames(`{"event": "prompt-submit"}`)...)
+	l.Until("the row", func() bool { return len(l.PS()) == 1 })
+	p.AwaitState(status.Running, "")
+	p.hook("llm-complete", "")
+	p.AwaitState(status.Idle, "")
+	went(t, p.Session, "running idle")
+	p.isAlive()
+	contains(t, l.Run("seance", "peek", "p"), "heard")
+}
+
+func TestNoArgumentBecomesAPath(t *testing.T) {
+	l := standIn(t)
+	p := echoer(l, "p")
+	l.Run("sh", "-c", "touch -t 202001010000 .local/state/seance/* .local/state/seance/*/*")
+	for _, verb := range []string{"explain", "kill", "peek", "events", "wait", "resume"} {
+		for _, query := range []string{"/", "..", "../live"} {
+			exits(t, l.Try("seance", verb, query), 1, "no session matches")
+		}
+	}
+	equal(t, "the session", l.PS()[0].ID, p.Row().ID)
+}
+
+func TestCompletionChangesNothingAndPSRetires(t *testing.T) {
+	l := standIn(t)
+	l.Try("SEANCE_NAME=dead", "hermes", "sh", "-c", `until seance ps | grep -q dead; do :; done; kill -9 $PPID`)
+	live := func() string { return l.Run("sh", "-c", "ls .local/state/seance/*/live/*/journal 2> /dev/null | wc -l | tr -d ' '") }
+	contains(t, l.Run("seance", "__complete", "explain", ""), "dead")
+	equal(t, "the live folders after completion", live(), "1\n")
+	l.PS()
+	equal(t, "the live folders after ps", live(), "0\n")
+}
+
 func TestADamagedOrNewerJournal(t *testing.T) {
 	l := standIn(t)
 	torn, newer := echoer(l, "torn"), echoer(l, "newer")

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,11 +18,13 @@ import (
 
 func TestTheTreeHasDetachedAndOrphanedProcesses(t *testing.T) {
 	l := standIn(t)
+	l.Script("real/hermes", `sleep 604; :`)
 	l.Script("agent", `setsid sleep 601 &
 (setsid sleep 602 &)
 sh -c 'while :; do :; done' spinner &
 SEANCE_NAME=neighbour setsid hermes sleep 603 < /dev/null &
-setsid sh -c 'sleep 604; :' hermes gateway run &
+setsid real/hermes gateway run &
+setsid sh -c 'sleep 605; :' hermes .hermes gateway &
 exec sleep 600`)
 	s := l.Watch("work", "hermes", "./agent")
 	neighbour := s.Events.Await("neighbour", "a row", func(row status.Row) bool { return row.PID != 0 })
@@ -36,14 +39,67 @@ exec sleep 600`)
 		slices.Sort(commands)
 		return commands
 	}
-	l.Until("the tree", func() bool { return strings.Join(tree(), " ") == "600 601 602 spinner" }, func() string { return l.Run("seance", "ps", "--tree") })
+	l.Until("the tree", func() bool { return strings.Join(tree(), " ") == "600 601 602 605 gateway spinner" }, func() string { return l.Run("seance", "ps", "--tree") })
 
 	exits(t, l.Try("seance", "kill", "work"), 0, "sleep 602")
-	equal(t, "what it left running", strings.Join(tree("-a"), " "), "601 602")
+	equal(t, "what it left running", strings.Join(tree("-a"), " "), "601 602 605 gateway")
 	exits(t, l.Try("seance", "kill", "--tree", "work"), 0, "sleep 601")
 	equal(t, "what is left", len(tree("-a")), 0)
 	equal(t, "the neighbour", l.PS()[0].PID, neighbour.PID)
 	contains(t, l.Run("ps", "-eo", "args"), "sleep 604")
+}
+
+func TestKillTouchesNothingThatItCannotShowToBeTheSessions(t *testing.T) {
+	l := standIn(t)
+	process := func(file string) proc.ID {
+		pid, _ := strconv.Atoi(awaitFile(l, file))
+		return proc.Identify(pid)
+	}
+	l.Begin("", "sh", "-c", "echo $$ > bystander; exec sleep 600")
+	strangers := []proc.ID{process("bystander")}
+	spared := func() {
+		t.Helper()
+		for _, stranger := range strangers {
+			equal(t, "whether a stranger lives", stranger.Alive(), true)
+		}
+	}
+
+	events := l.Events()
+	l.Begin("", "SEANCE_NAME=bare", "sh", "-c", `sleep 601 & echo $! > tool; sleep 602 | seance report $$ "$HOME/.hermes" & wait`)
+	events.Await("bare", "a row", func(row status.Row) bool { return row.PID != 0 })
+	tool := process("tool")
+	exits(t, l.Try("seance", "kill", "--tree", "bare"), 0, "sleep 601")
+	equal(t, "whether its tool lives", tool.Alive(), false)
+	spared()
+
+	l.Begin("", "SEANCE_NAME=heir", "sh", "-c", `sleep 603 & echo $! > older; exec hermes sleep 604`)
+	events.Await("heir", "a row", func(row status.Row) bool { return row.PID != 0 })
+	strangers = append(strangers, process("older"))
+	exits(t, l.Try("seance", "kill", "--tree", "heir"), 0, "heir has ended")
+	spared()
+
+	p := echoer(l, "unknown")
+	for _, origin := range []string{"", "{", "{}", `{"hermes": {"pid": 1}, "parent": {"pid": 1}}`} {
+		l.Write(filepath.Join(filepath.Dir(p.pipe), "origin"), origin)
+		exits(t, l.Try("seance", "kill", "--tree", "unknown"), 1, "cannot tell which process")
+	}
+	p.isAlive()
+	p.Press("\x04")
+	p.Wait()
+	equal(t, "what kill says of it afterwards", l.Run("seance", "kill", "--tree", "unknown"), "unknown had already ended.\n")
+	spared()
+}
+
+func TestKillTakesSeveralSessionsOrNone(t *testing.T) {
+	l := standIn(t)
+	a, b, c := echoer(l, "a"), echoer(l, "b"), echoer(l, "c")
+	exits(t, l.Try("seance", "kill", "a", "typo"), 1, `no session matches "typo"`)
+	a.isAlive()
+	equal(t, "what kill says", l.Run("seance", "kill", "a", "b", a.Row().ID), "a has ended.\nb has ended.\n")
+	for _, p := range []puppet{a, b} {
+		equal(t, "the ending", p.AwaitState(status.Exited, "").Ending, status.Killed)
+	}
+	c.isAlive()
 }
 
 func TestKillUsesForceButNeverOnAReusedPID(t *testing.T) {
@@ -67,6 +123,8 @@ func TestKillingAnyOfTheThreeProcessesEndsTheRow(t *testing.T) {
 			l := standIn(t)
 			p := newPuppet(l, "p")
 			p.hook("prompt-submit", `{"session_id": "s1"}`)
+			p.hook("approval-request", `{"command": "unlock hunter2"}`)
+			p.AwaitState(status.NeedsInput, "Pending approval: unlock hunter2")
 			hermes, pid := proc.Identify(p.Row().PID), p.Row().PID
 			for range generations {
 				pid = parentOf(pid)
@@ -77,6 +135,9 @@ func TestKillingAnyOfTheThreeProcessesEndsTheRow(t *testing.T) {
 			ended := l.PS("-a")[0]
 			equal(t, "the ended row", [3]any{ended.State, ended.SessionID, ended.Cwd}, [3]any{status.Exited, "s1", l.Home})
 			p.AwaitState(status.Exited, "")
+			equal(t, "how it ended", [2]any{ended.Ending, ended.MidTurn}, [2]any{status.Crashed, true})
+			l.Until("its folder to be retired", func() bool { return l.Run("sh", "-c", "ls .local/state/seance/*/live") == "" })
+			exits(t, l.Try("grep", "-r", "hunter2", ".local/state"), 1, "")
 			l.Until("Hermes to end", func() bool { return !hermes.Alive() })
 		})
 	}
@@ -88,7 +149,8 @@ func TestTwoHundredSessionsKilledAtRandomLeaveNothing(t *testing.T) {
 	var terminals []*lab.Terminal
 	for i := range 200 {
 		terminal := l.Start("hermes", "cat")
-		if terminals = append(terminals, terminal); i%10 == 0 {
+		terminals = append(terminals, terminal)
+		if i%10 == 0 {
 			l.Check(terminal.Command.Process.Kill()) // While it starts.
 		}
 	}
@@ -106,16 +168,19 @@ func TestTwoHundredSessionsKilledAtRandomLeaveNothing(t *testing.T) {
 		terminal.Wait()
 	}
 	equal(t, "the rows", len(l.PS()), 0)
-	equal(t, "the pipes and sockets", l.Run("find", ".local/state", "-type", "p", "-o", "-type", "s"), "")
 	l.Until("the processes to end", func() bool { return len(l.Processes()) == 0 })
+	equal(t, "the pipes and sockets", l.Run("find", ".local/state", "-type", "p", "-o", "-type", "s"), "")
 }
 
 func TestKillEndsAllOfHermes(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
 		s := l.Hermes("api", ui)
-		l.Run("seance", "send", "--wait", "api", "do run true")
-		exits(t, l.Try("seance", "kill", "--tree", "api"), 0, "api has ended")
+		l.Run("seance", "send", "--wait", "api", "do run true unguessable")
+		equal(t, "what kill says", l.Run("seance", "kill", "api"), "api has ended.\n")
 		s.Wait()
-		equal(t, "the processes left", len(l.PS("-a", "--tree")[0].Processes), 0)
+		ended := l.PS("-a", "--tree")[0]
+		equal(t, "the processes left", len(ended.Processes), 0)
+		equal(t, "the ending", ended.Ending, status.Killed)
+		exits(t, l.Try("grep", "-r", "unguessable", ".local/state/seance"), 1, "")
 	})
 }
