@@ -2,9 +2,8 @@ package proc
 
 import (
 	"fmt"
-	"strings"
 
-	"seance/internal/text"
+	"seance/internal/mask"
 )
 
 // Process is one member of a session's tree.
@@ -105,7 +104,7 @@ func (t Table) Tree(roots []ID, foreign func(Process) bool) []Process {
 
 // Describe fills in the process's command line, masked and on one line.
 func (p *Process) Describe() {
-	p.Command = text.Summary(strings.Join(p.Args, " "), 300)
+	p.Command = mask.Args(p.Args, 300)
 }
 
 type usage struct {
