@@ -113,18 +113,32 @@ func AdoptOrphans() {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // Without it, only the tree is poorer.
 }
 
-// awaitExit reports whether it saw the process end. It waits in Go's poller, and so holds no thread.
-func awaitExit(ctx context.Context, id ID) bool {
+// opening lets one goroutine at a time open a process. While the kernel grows the table of open
+// files, each of a thousand would block, and be given a thread.
+var opening sync.Mutex
+
+// open returns a file that becomes readable when the process ends, or nil.
+func (id ID) open() *os.File {
+	opening.Lock()
+	defer opening.Unlock()
 	fd, err := unix.PidfdOpen(id.PID, 0)
 	if err != nil {
+		return nil
+	}
+	if Identify(id.PID) != id || unix.SetNonblock(fd, true) != nil {
+		unix.Close(fd)
+		return nil
+	}
+	return os.NewFile(uintptr(fd), "process")
+}
+
+// awaitExit reports whether it saw the process end. It waits in Go's poller, and so holds no thread.
+func awaitExit(ctx context.Context, id ID) bool {
+	file := id.open()
+	if file == nil {
 		return false
 	}
-	_ = unix.SetNonblock(fd, true) // Without it the wait fails, and the caller polls.
-	file := os.NewFile(uintptr(fd), "process")
 	defer file.Close()
-	if Identify(id.PID) != id {
-		return true
-	}
 	defer context.AfterFunc(ctx, func() { file.Close() })()
 	waiter, err := file.SyscallConn()
 	return err == nil && waiter.Read(func(fd uintptr) bool {
