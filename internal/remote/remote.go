@@ -47,7 +47,11 @@ func (c Call) command(ctx context.Context, options ...string) *exec.Cmd {
 
 // Run runs the verb, and returns what it said on standard error, and its failure.
 func (c Call) Run(ctx context.Context) (notes string, err error) {
-	command := c.command(ctx, "-T")
+	options := []string{"-T"}
+	if socket := sharedSocket(ctx, c.Host); socket != "" {
+		options = append(options, sharingOptions(socket)...)
+	}
+	command := c.command(ctx, options...)
 	var stderr bytes.Buffer
 	command.Stdout, command.Stderr = c.Stdout, &stderr
 	// The input stays open: its end tells the other side that we have gone.
@@ -60,7 +64,7 @@ func (c Call) Run(ctx context.Context) (notes string, err error) {
 	}
 	go fmt.Fprintf(input, "%d\n%s", len(c.Input), c.Input)
 	err = command.Wait()
-	notes = strings.TrimSpace(text.Block(stderr.String()))
+	notes = strings.TrimSpace(text.Block(withoutSharingNotes(stderr.String())))
 	if err := c.failure(err, strings.TrimPrefix(notes, "seance: ")); err != nil {
 		return "", err
 	}
@@ -86,6 +90,9 @@ func (c Call) failure(err error, said string) error {
 		return fmt.Errorf("cannot reach %s: %s", c.Host, cmp.Or(said, "it did not answer in time"))
 	case exit.ExitCode() == notFound:
 		return fmt.Errorf("cannot find seance on %s; run `make install` there", c.Host)
+	case exit.ExitCode() == control.ExitUsage && strings.HasPrefix(said, "unknown "):
+		unknown, _, _ := strings.Cut(said, "\n") // This seance knows it, or it would not have been sent.
+		return fmt.Errorf("%s did nothing, because its seance is older than this one (%s); upgrade it there", c.Host, unknown)
 	case said == "":
 		return control.Fail(exit.ExitCode(), "")
 	}
