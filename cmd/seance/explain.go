@@ -30,7 +30,10 @@ func explainCommand() *cobra.Command {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), text.Line(fmt.Sprintf("Session %s, surface %q, seance %s. Now: %s.", session.ID, session.Surface, version, describe(session.Row, details))))
-			return printTable(cmd.OutOrStdout(), explanation(records, max(last, 1), details))
+			// At no width, since the end of a line may be the reason that a bug report needs.
+			lines := explanation(records, max(last, 1), details).Render(0, wantsColour(cmd.OutOrStdout()))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\n"))
+			return err
 		},
 	}
 	verb.Flags().BoolVar(&details, "details", false, "include each row's detail, which may quote a command or question")
@@ -39,7 +42,7 @@ func explainCommand() *cobra.Command {
 }
 
 func explanation(records []store.Record, shown int, details bool) view.Table {
-	table := view.Table{Columns: []view.Column{{Title: "TIME"}, {Title: "SOURCE"}, {Title: "SIGNAL"}, {Title: "EFFECT", Least: 20}}}
+	table := view.Table{Columns: []view.Column{{Title: "TIME"}, {Title: "SOURCE"}, {Title: "SIGNAL"}, {Title: "EFFECT"}}}
 	for i := max(0, len(records)-shown); i < len(records); i++ {
 		record := records[i]
 		effect := view.Cell{Text: describe(record.Row, details)}
@@ -47,6 +50,9 @@ func explanation(records []store.Record, shown int, details bool) view.Table {
 			effect = view.Cell{Text: "still " + record.Row.State.Label(), Style: view.Faint}
 		} else if i > 0 {
 			effect.Text = records[i-1].Row.State.Label() + " → " + effect.Text
+		}
+		if record.Note != "" {
+			effect = view.Cell{Text: effect.Text + " (" + record.Note + ")"}
 		}
 		table.Lines = append(table.Lines, []view.Cell{
 			{Text: record.At.Local().Format("15:04:05.000")}, {Text: string(record.Source)}, {Text: record.Signal}, effect,

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"seance/internal/client"
-	"seance/internal/store"
 	"seance/internal/text"
 	"seance/internal/view"
 )
@@ -15,8 +14,6 @@ import (
 func here(cmd *cobra.Command) client.Local {
 	return client.Local{Warn: func(err error) { note(cmd, "seance: %v", err) }}
 }
-
-func findSession(query string) (store.Store, store.Session, error) { return client.Local{}.Find(query) }
 
 const quickAnswer = client.QuickAnswer
 
@@ -36,11 +33,11 @@ func optionalSession(args []string) (string, error) {
 
 // completeSessions offers handles for as many arguments as are sessions.
 func completeSessions(arguments int, history bool) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) >= arguments {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		entries, _ := here(cmd).List(cmd.Context(), client.Listing{History: history})
+		entries := client.Glance(history)
 		handles := view.HandlesOf(entries)
 		uses := map[string]int{}
 		for i := range entries {

@@ -19,7 +19,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Watch:", psCommand(), topCommand(), statusCommand(), eventsCommand(), waitCommand(), peekCommand(), explainCommand(), metricsCommand())
-	group("Drive:", sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
+	group("Drive:", runCommand(), sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
 	group("Mark:", markCommands()...)
 	group("Set up:", installCommand(), uninstallCommand(), doctorCommand())
 	root.AddCommand(retrieveCommand(), ctlCommand(), reportCommand(), remoteCallCommand(), manCommand())

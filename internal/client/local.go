@@ -31,6 +31,7 @@ func (l Local) Sessions(history bool) (store.Store, []store.Session, error) {
 		return stored, nil, err
 	}
 	listing, err := stored.List(history)
+	listing.RetireDead()
 	if l.Warn != nil {
 		for _, fault := range listing.Unreadable {
 			l.Warn(fault)
@@ -49,8 +50,12 @@ func (Local) Find(query string) (store.Store, store.Session, error) {
 	return stored, session, err
 }
 
-func (l Local) findLive(query string) (store.Session, error) {
-	_, session, err := l.Find(query)
+func findLive(find func(store.Store, string) (store.Session, error), query string) (store.Session, error) {
+	stored, err := store.Open()
+	if err != nil {
+		return store.Session{}, err
+	}
+	session, err := find(stored, query)
 	if err == nil && session.State == status.Exited {
 		err = control.Fail(control.ExitEnded, "%s has ended; `seance resume %s` reopens it", text.Line(session.Name), session.ID)
 	}
@@ -60,10 +65,7 @@ func (l Local) findLive(query string) (store.Session, error) {
 // List implements Machine.
 func (l Local) List(_ context.Context, wanted Listing) ([]view.Entry, error) {
 	stored, sessions, err := l.Sessions(wanted.History)
-	entries := make([]view.Entry, len(sessions))
-	for i := range sessions {
-		entries[i].Row = sessions[i].Row
-	}
+	entries := entriesOf(sessions)
 	if err != nil || !wanted.Processes {
 		return entries, err
 	}
@@ -75,6 +77,24 @@ func (l Local) List(_ context.Context, wanted Listing) ([]view.Entry, error) {
 	}
 	proc.Measure(trees...)
 	return entries, err
+}
+
+// Glance lists what it can, and neither changes nor reports anything, as suits tab completion.
+func Glance(history bool) []view.Entry {
+	stored, err := store.Open()
+	if err != nil {
+		return nil
+	}
+	listing, _ := stored.List(history)
+	return entriesOf(listing.Sessions)
+}
+
+func entriesOf(sessions []store.Session) []view.Entry {
+	entries := make([]view.Entry, len(sessions))
+	for i := range sessions {
+		entries[i].Row = sessions[i].Row
+	}
+	return entries
 }
 
 // Follow implements Machine.
@@ -101,12 +121,19 @@ func (l Local) Follow(ctx context.Context, query string, report func(status.Row)
 }
 
 // Ask implements Machine.
-func (l Local) Ask(ctx context.Context, query string, request control.Request) (string, error) {
+func (Local) Ask(ctx context.Context, query string, request control.Request) (string, error) {
 	request, err := checked(request)
 	if err != nil {
 		return "", err
 	}
-	session, err := l.findLive(query)
+	find := store.Store.Find
+	if request.Op == control.Answer || request.Op == control.Prompt {
+		find = store.Store.FindAsking
+	}
+	session, err := findLive(find, query)
+	if err == nil {
+		err = guardOlder(session, request)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -127,12 +154,16 @@ func call(ctx context.Context, session store.Session, request control.Request) (
 }
 
 // Kill implements Machine.
-func (l Local) Kill(_ context.Context, query string) (string, error) {
-	session, err := l.findLive(query)
+func (Local) Kill(_ context.Context, query string) (string, error) {
+	stored, err := store.Open()
 	if err != nil {
 		return "", err
 	}
-	return session.Name + " has ended.", family.EndHermes(session.Origin())
+	killed, err := family.KillAll(stored, []string{query}, false)
+	if len(killed) == 0 {
+		return "", err
+	}
+	return killed[0].String(), err
 }
 
 // Jump implements Machine.
@@ -150,7 +181,7 @@ func (l Local) Jump(ctx context.Context, query string) (string, error) {
 
 func (l Local) toJumpTo(query string) (store.Session, error) {
 	if query != "" {
-		return l.findLive(query)
+		return findLive(store.Store.Find, query)
 	}
 	_, sessions, err := l.Sessions(false)
 	if err != nil {

@@ -30,6 +30,8 @@ type Verb struct {
 	Input       string
 }
 
+const rawFlag = "--raw=true"
+
 // Host implements Machine.
 func (r Remote) Host() string { return r.Destination }
 
@@ -41,6 +43,10 @@ func (r Remote) call(verb Verb, stdout io.Writer) remote.Call {
 
 // Run runs a verb, and returns what it printed on standard output and on standard error.
 func (r Remote) Run(ctx context.Context, verb Verb) (output, notes string, err error) {
+	verb, err = verb.signed()
+	if err != nil {
+		return "", "", err
+	}
 	var printed strings.Builder
 	notes, err = r.call(verb, &printed).Run(ctx)
 	return printed.String(), notes, err
@@ -131,7 +137,7 @@ func verbFor(query string, request control.Request) Verb {
 		verb.Input = request.Text
 		flag(request.Wait, "--wait")
 		flag(request.Queue, "--queue")
-		flag(request.Raw, "--raw")
+		flag(request.Raw, rawFlag)
 	case control.Answer:
 		verb.Args = append(verb.Args, request.Text)
 		flag(request.Expect != "", "--expect="+request.Expect)

@@ -82,7 +82,7 @@ func Run(ctx context.Context, options Options) error {
 		go mail.follow(ctx, machine)
 		go mail.measure(ctx, machine)
 	}
-	_, err := tea.NewProgram(newModel(ctx, options, mail), tea.WithContext(ctx), tea.WithFPS(30)).Run()
+	_, err := tea.NewProgram(newModel(ctx, options, mail), tea.WithContext(ctx)).Run()
 	return err
 }
 

@@ -23,7 +23,7 @@ var (
 	NameColumn   = Column{Title: "NAME", Least: 10, Suffix: ':'}
 	StateColumn  = Column{Title: "STATE"}
 	AgeColumn    = Column{Title: "FOR", Right: true}
-	TitleColumn  = Column{Title: "TITLE", Least: 12, Spare: 2}
+	TitleColumn  = Column{Title: "TITLE", Least: 12, Spare: essential}
 	DetailColumn = Column{Title: "DETAIL", Least: 28}
 )
 

@@ -55,7 +55,11 @@ type Table struct {
 	Lines   [][]Cell
 }
 
-const gap = 2
+const (
+	gap = 2
+	// A spare column of a rank above essential stays only if the others have half again their least.
+	essential = 2
+)
 
 // Render returns the header and the lines, fitted to the width unless that is 0.
 func (t Table) Render(width int, colour bool) []string {
@@ -127,7 +131,8 @@ func (t Table) fit(widths []int, width int) {
 		widths[i] = min(widths[i], width)
 		rank = max(rank, column.Spare)
 	}
-	for ; rank > 0 && total(least) > width; rank-- {
+	ample := func(i int) int { return min(widths[i], least(i)*3/2) }
+	for ; rank > essential && total(ample) > width || rank > 0 && total(least) > width; rank-- {
 		for i, column := range t.Columns {
 			if column.Spare == rank {
 				widths[i] = 0

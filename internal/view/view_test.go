@@ -38,7 +38,7 @@ func TestARowInWords(t *testing.T) {
 		"Exited|1m|crashed, exit 3":                rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Crashed, new(3) }),
 		"Exited|1m|killed":                         rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Killed, new(143) }),
 		"Exited|1m|terminal closed mid-turn":       rowIn(exited, func(r *row) { r.Ending, r.ExitCode, r.MidTurn = status.CutOff, new(129), true }),
-		"Exited|1m|terminal or machine went away":  rowIn(exited, func(r *row) { r.Ending = status.CutOff }),
+		"Exited|1m|cut off":                        rowIn(exited, func(r *row) { r.Ending = status.CutOff }),
 		"Exited|1m|exit 2":                         rowIn(exited, func(r *row) { r.ExitCode = new(2) }),
 		"Needs input|47s left|Pending approval: x": approval(47*time.Second, "x"),
 		"Needs input|0s left|Pending approval: y":  approval(-time.Second, "y"),
@@ -72,8 +72,8 @@ func inbox() []Entry {
 func TestTheLeastUsefulColumnGoesFirst(t *testing.T) {
 	for width, want := range map[int]string{
 		140: "ID NAME STATE FOR FOLDER BRANCH TITLE DETAIL",
-		100: "NAME STATE FOR FOLDER BRANCH TITLE DETAIL",
-		90:  "NAME STATE FOR BRANCH TITLE DETAIL",
+		115: "NAME STATE FOR FOLDER BRANCH TITLE DETAIL",
+		105: "NAME STATE FOR BRANCH TITLE DETAIL",
 		80:  "NAME STATE FOR TITLE DETAIL",
 		60:  "NAME STATE FOR DETAIL",
 	} {

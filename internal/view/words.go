@@ -99,18 +99,15 @@ func ending(row *status.Row) string {
 		code = "exit " + strconv.Itoa(*row.ExitCode)
 	}
 	switch row.Ending {
-	case status.Killed:
-		words, code = "killed", ""
+	case status.Quit, status.Killed:
+		words, code = string(row.Ending), ""
 	case status.CutOff:
 		words, code = "terminal closed", ""
-		if row.ExitCode == nil { // Nothing of ours was left to see the end.
-			words = "terminal or machine went away"
+		if row.ExitCode == nil { // Nothing of ours was left to see the end, as in a power cut.
+			words = "cut off"
 		}
-	case status.Quit, status.Crashed:
-		words = string(row.Ending)
-		if code == "exit 0" {
-			code = ""
-		}
+	case status.Crashed:
+		words = "crashed"
 	default:
 		return cmp.Or(code, "killed, or exit unknown")
 	}
