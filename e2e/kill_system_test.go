@@ -51,12 +51,8 @@ exec sleep 600`)
 
 func TestKillTouchesNothingThatItCannotShowToBeTheSessions(t *testing.T) {
 	l := standIn(t)
-	process := func(file string) proc.ID {
-		pid, _ := strconv.Atoi(awaitFile(l, file))
-		return proc.Identify(pid)
-	}
 	l.Begin("", "sh", "-c", "echo $$ > bystander; exec sleep 600")
-	strangers := []proc.ID{process("bystander")}
+	strangers := []proc.ID{awaitProcess(l, "bystander")}
 	spared := func() {
 		t.Helper()
 		for _, stranger := range strangers {
@@ -67,14 +63,14 @@ func TestKillTouchesNothingThatItCannotShowToBeTheSessions(t *testing.T) {
 	events := l.Events()
 	l.Begin("", "SEANCE_NAME=bare", "sh", "-c", `sleep 601 & echo $! > tool; sleep 602 | seance report $$ "$HOME/.hermes" & wait`)
 	events.Await("bare", "a row", func(row status.Row) bool { return row.PID != 0 })
-	tool := process("tool")
+	tool := awaitProcess(l, "tool")
 	exits(t, l.Try("seance", "kill", "--tree", "bare"), 0, "sleep 601")
 	equal(t, "whether its tool lives", tool.Alive(), false)
 	spared()
 
 	l.Begin("", "SEANCE_NAME=heir", "sh", "-c", `sleep 603 & echo $! > older; exec hermes sleep 604`)
 	events.Await("heir", "a row", func(row status.Row) bool { return row.PID != 0 })
-	strangers = append(strangers, process("older"))
+	strangers = append(strangers, awaitProcess(l, "older"))
 	exits(t, l.Try("seance", "kill", "--tree", "heir"), 0, "heir has ended")
 	spared()
 
@@ -105,12 +101,11 @@ func TestKillTakesSeveralSessionsOrNone(t *testing.T) {
 func TestKillUsesForceButNeverOnAReusedPID(t *testing.T) {
 	l := standIn(t)
 	s := l.Watch("stubborn", "hermes", "sh", "-c", "trap '' TERM; setsid sleep 600 & echo $! > left; exec sleep 600")
-	left, _ := strconv.Atoi(awaitFile(l, "left"))
+	survivor := awaitProcess(l, "left")
 	l.Run("seance", "kill", "stubborn")
 	equal(t, "the end", s.Wait().Signal(), syscall.SIGKILL)
 
 	// The same PID with another start is what a reuse looks like.
-	survivor := proc.Identify(left)
 	l.Run("sh", "-c", "sed -i.bak 's/"+survivor.Start+"/0:0/g' .local/state/seance/*/ended/*/origin")
 	l.Run("seance", "kill", "--tree", "stubborn")
 	equal(t, "whether the other process lives", survivor.Alive(), true)
@@ -183,4 +178,25 @@ func TestKillEndsAllOfHermes(t *testing.T) {
 		equal(t, "the ending", ended.Ending, status.Killed)
 		exits(t, l.Try("grep", "-r", "unguessable", ".local/state/seance"), 1, "")
 	})
+}
+
+func TestKillingAGatewaysTreeEndsOnlyTheGateway(t *testing.T) {
+	l := withHermes(t)
+	l.Run("seance", "install")
+	events := l.Events()
+	l.Begin("", "sh", "-c", "echo $$ > bystander; exec sleep 600")
+	_, chat := startGateway(l, l.HermesBin+"/hermes")
+	l.Script("tool", `echo $$ > "$HOME/tool.pid"; exec sleep 601`)
+	go chat("do run " + l.Path("tool"))
+	events.Await("gateway", "a turn", func(row status.Row) bool { return row.State == status.Running })
+	bystander, tool := awaitProcess(l, "bystander"), awaitProcess(l, "tool.pid")
+	exits(t, l.Try("seance", "kill", "--tree", "gateway"), 0, "gateway has ended")
+	equal(t, "whether the bystander and the tool live", [2]bool{bystander.Alive(), tool.Alive()}, [2]bool{true, false})
+	equal(t, "the ending", l.PS("-a")[0].Ending, status.Killed)
+}
+
+// awaitProcess returns the process whose PID is written to this file.
+func awaitProcess(l *lab.Lab, file string) proc.ID {
+	pid, _ := strconv.Atoi(awaitFile(l, file))
+	return proc.Identify(pid)
 }

@@ -24,6 +24,9 @@ func lookUp(pid int) (Entry, error) {
 	return entryOf(info), nil
 }
 
+// StartTime returns when the process started.
+func (id ID) StartTime() time.Time { return time.UnixMicro(int64(id.started())) }
+
 func allEntries() ([]Entry, error) {
 	infos, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	entries := make([]Entry, len(infos))

@@ -30,6 +30,9 @@ const (
 	fieldPages      = 21
 )
 
+// tick is the unit of its times, on every architecture that Go runs on.
+const tick = 10 * time.Millisecond
+
 type statFields []string
 
 func readStat(pid int) (statFields, error) {
@@ -62,6 +65,13 @@ func lookUp(pid int) (Entry, error) {
 	}, nil
 }
 
+// StartTime returns when a process of this boot started.
+func (id ID) StartTime() time.Time {
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // Every kernel that Go runs on has this clock.
+	return time.Now().Add(time.Duration(id.started())*tick - time.Duration(uptime.Nano()))
+}
+
 func allEntries() ([]Entry, error) {
 	files, err := os.ReadDir("/proc")
 	var entries []Entry
@@ -84,7 +94,7 @@ func readStrings(pid int, file string) []string {
 
 // usages samples the CPU over a moment, since Linux keeps only totals.
 func usages(pids []int) map[int]usage {
-	const sample, tick = 200 * time.Millisecond, 10 * time.Millisecond
+	const sample = 200 * time.Millisecond
 	type reading struct {
 		at           time.Time
 		ticks, pages int

@@ -80,6 +80,7 @@ func TestAChildIsDescribedAndAwaitedWithoutThreads(t *testing.T) {
 	child.Env = []string{"MARK=a b"}
 	input, _ := child.StdinPipe()
 	output, _ := child.StdoutPipe()
+	began := time.Now()
 	if err := child.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -87,6 +88,9 @@ func TestAChildIsDescribedAndAwaitedWithoutThreads(t *testing.T) {
 	id := Identify(child.Process.Pid)
 	if !slices.Equal(id.Args(), child.Args) || id.Getenv("MARK") != "a b" {
 		t.Errorf("got %q and %q", id.Args(), id.Getenv("MARK"))
+	}
+	if at := id.StartTime(); at.Before(began.Add(-time.Second)) || at.After(time.Now().Add(time.Second)) {
+		t.Errorf("it started at %v, not at %v", at, began)
 	}
 	const waiters = 200
 	before := pprof.Lookup("threadcreate").Count()

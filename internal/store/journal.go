@@ -140,10 +140,10 @@ func (j *Journal) create(name string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(j.Path(), name), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_TRUNC|unix.O_NOFOLLOW, 0o600)
 }
 
-// Add queues a record for the next Flush. To a row that has exited, it adds how the session ended.
+// Add queues a record for the next Flush. It fills in the row's number and, at the exit, its ending.
 func (j *Journal) Add(record Record) {
 	j.seq++
-	record.Version, record.Seq = formatVersion, j.seq
+	record.Version, record.Seq, record.Row.Number = formatVersion, j.seq, j.number
 	if j.inTurn {
 		j.lastInTurn = record.At.Time
 	}

@@ -32,7 +32,7 @@ func begin(t testing.TB, store Store, name string, origin Origin) *writer {
 	w := &writer{Journal: store.NewJournal()}
 	check(t, w.Publish())
 	check(t, w.SetOrigin(origin))
-	w.row = status.Row{ID: w.ID, Name: name, Number: w.Number(), Agent: status.AgentHermes}
+	w.row = status.Row{ID: w.ID, Name: name, Agent: status.AgentHermes}
 	w.become(status.Idle, "")
 	t.Cleanup(w.die)
 	return w

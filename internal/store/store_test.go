@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,6 +45,20 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	}
 	if origin := session.Origin(); origin.HermesHome != "/srv/hermes" || origin.Leftovers[0].Start != "b:9" {
 		t.Fatalf("got %+v", origin)
+	}
+}
+
+func TestALiveSessionOfFormatOneIsListed(t *testing.T) {
+	store := temporary(t)
+	w := &Journal{ID: "0a1b2c3d", store: store, numberLock: -1}
+	check(t, w.Publish())
+	defer w.Close()
+	sample, err := os.ReadFile("testdata/format1/journal")
+	check(t, err)
+	_, err = w.file.WriteString(strings.Replace(string(sample), `"exited"`, `"running"`, 1))
+	check(t, err)
+	if session, err := store.Find("api"); session.State != status.Running || session.Agent != "hermes" || session.Handle() != w.ID {
+		t.Fatalf("got %+v, %v", session, err)
 	}
 }
 
