@@ -3,8 +3,13 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
 
 	"seance/internal/lab"
 	"seance/status"
@@ -27,59 +32,139 @@ func crowd(l *lab.Lab, count int) {
 	l.Until("the crowd", func() bool { return len(l.PS()) == count })
 }
 
+// neighbour returns a lab from which l is the host "far".
+func neighbour(l *lab.Lab) *lab.Lab {
+	near := lab.NewStandIn(l.T)
+	near.Connect(l)
+	return near
+}
+
+// hereAndThere times a verb on its own machine, and through --host.
+func hereAndThere(l, near *lab.Lab, verb string) (here, there func() float64) {
+	words := strings.Fields(verb)
+	return timed(l, slices.Concat([]string{"seance"}, words)...), timed(near, slices.Concat([]string{"seance", words[0], "--host=far"}, words[1:])...)
+}
+
 func verbs(t lab.T) {
 	l := lab.NewStandIn(t)
+	near := neighbour(l)
 	for range 1000 {
 		l.Run("hermes", "true")
 	}
 	l.Start("SEANCE_NAME=api", "tmux", "new", "hermes cat")
 	l.Until("the session in tmux", func() bool { return len(l.PS()) == 1 })
-	for _, size := range []struct {
-		live  int
-		limit float64
-	}{{1, 1.5}, {100, 3}, {1000, 15}} {
-		crowd(l, size.live)
-		fmt.Printf("\n%d live, and 1,000 ended (ms)\n", size.live)
-		m := alternating(60, timed(l, "seance", "--version"), timed(l, "seance", "ps"))
-		show("ps", "%.1f, %.1f× --version  %s", m[1], m[1]/m[0], target(m[1] <= size.limit*m[0], fmt.Sprint(size.limit, "×")))
-		for _, verb := range []string{"ps --json", "ps -a", "ps --tree", "status", "metrics", "wait", "wait api", "peek api", "explain api", "rename api api", "jump api"} {
-			show(verb, "%.1f", alternating(7, timed(l, strings.Fields("seance "+verb)...))[0])
+	secondConnection(near)
+	for _, live := range []int{1, 100, 1000} {
+		crowd(l, live)
+		l.Run("seance", "wait")
+		fmt.Printf("\n%d live, and 1,000 ended (ms)\n", live)
+		listing(l, live)
+		for _, verb := range []string{
+			"ps --json", "ps -a", "ps --tree", "status", "metrics", "wait api", "wait --background api", "peek api", "explain api",
+			"rename api api", "jump api", "mute api", "unmute api", "unread api", "read api",
+		} {
+			here, there := hereAndThere(l, near, verb)
+			m := alternating(5, here, there)
+			show(verb, "%.1f, --host %.0f", m[0], m[1])
 		}
-		show("events, to the last current row", "%.1f", alternating(7, func() float64 { return firstRows(l, size.live) })[0])
-		show("top, to its first full frame", "%.1f", alternating(7, func() float64 { return firstFrame(l, size.live) })[0])
-		show("kill --tree", "%.1f", alternating(7, func() float64 {
+		show("run -- true", "%.1f", alternating(5, timed(l, "seance", "run", "--", "true"))[0])
+		show("kill --tree", "%.1f", alternating(5, func() float64 {
 			wait := bystander(l, "victim", "sleep", "3600")
 			defer wait()
-			l.Until("the victim", func() bool { return len(l.PS()) > size.live })
+			l.Until("the victim", func() bool { return len(l.PS()) > live })
 			return timed(l, "seance", "kill", "--tree", "victim")()
 		})[0])
 	}
 }
 
-func firstRows(l *lab.Lab, count int) float64 {
+// listing times the verbs that read every session, and that have targets.
+func listing(l *lab.Lab, live int) {
+	version, ps := timed(l, "seance", "--version"), timed(l, "seance", "ps")
+	ratio := func(measure string, figure, base float64, of string, limits map[int]float64) {
+		verdict := ""
+		if limit, set := limits[live]; set {
+			verdict = target(figure <= limit*base, fmt.Sprint(limit, "×"))
+		}
+		show(measure, "%.1f, %.1f× %s  %s", figure, figure/base, of, verdict)
+	}
+	m := alternating(60, version, ps)
+	ratio("ps", m[1], m[0], "--version", map[int]float64{1: 1.5, 100: 2, 1000: 5})
+	var threads int32
+	m = alternating(9, ps, timed(l, "seance", "wait"), func() (took float64) {
+		took, threads = firstRows(l, live)
+		return took
+	})
+	ratio("wait", m[1], m[0], "ps", map[int]float64{1000: 3})
+	ratio("events, to the last current row", m[2], m[0], "ps", map[int]float64{1000: 3})
+	show("events, threads", "%d  %s", threads, target(int(threads) < 20+2*runtime.NumCPU(), "none for each session"))
+	m = alternating(9, version, func() float64 {
+		top, took := firstFrame(l, live)
+		quit(top)
+		return took
+	})
+	ratio("top, to its first full frame", m[1], m[0], "--version", map[int]float64{100: 10})
+	if live == 100 {
+		share := topAtRest(l, live)
+		show("top, while nothing changes (% of a core)", "%.2f  %s", share, target(share < 1, "1%"))
+	}
+}
+
+func secondConnection(near *lab.Lab) {
+	ps := timed(near, "seance", "ps", "--host", "far")
+	m := alternating(5, func() float64 {
+		sockets, _ := filepath.Glob(near.Path("run/seance-ssh-*/*"))
+		for _, socket := range sockets {
+			near.Run("ssh", "-S", socket, "-O", "exit", "far")
+			near.Until("the connection to close", func() bool { return !near.Exists(socket) })
+		}
+		return ps()
+	}, ps)
+	show("ps --host, a first and a second time (ms)", "%.0f, %.0f  %s", m[0], m[1], target(m[0] >= 5*m[1], "5× faster"))
+}
+
+func firstRows(l *lab.Lab, count int) (took float64, threads int32) {
 	events := l.Command("seance", "events")
 	output, err := events.StdoutPipe()
 	l.Check(err)
 	defer events.Wait() //nolint:errcheck // It is killed.
 	defer func() { l.Check(events.Process.Kill()) }()
-	return millis(func() {
+	took = millis(func() {
 		l.Check(events.Start())
 		for lines := bufio.NewScanner(output); count > 0 && lines.Scan(); {
 			count--
 		}
 	})
+	threads, err = (&process.Process{Pid: int32(events.Process.Pid)}).NumThreads()
+	l.Check(err)
+	return took, threads
 }
 
-func firstFrame(l *lab.Lab, count int) float64 {
-	var top *lab.Terminal
-	defer func() {
-		top.Press("q")
-		top.Wait()
-	}()
-	return millis(func() {
+func firstFrame(l *lab.Lab, count int) (top *lab.Terminal, took float64) {
+	full := fmt.Sprint(count, " idle")
+	took = millis(func() {
 		top = l.Start("seance", "top")
-		top.Await(fmt.Sprint(count, " idle"))
+		// Await looks ever more seldom, which would be most of this figure.
+		for began := time.Now(); !strings.Contains(top.Text(), full) && time.Since(began) < time.Second; {
+			time.Sleep(time.Millisecond)
+		}
+		top.Await(full)
 	})
+	return top, took
+}
+
+func quit(top *lab.Terminal) {
+	top.Press("q")
+	top.Wait()
+}
+
+// topAtRest watches for long enough to take in the slowest of top's paces.
+func topAtRest(l *lab.Lab, live int) (percent float64) {
+	top, _ := firstFrame(l, live)
+	defer quit(top)
+	time.Sleep(2 * time.Second)
+	percent, err := (&process.Process{Pid: int32(top.Command.Process.Pid)}).Percent(16 * time.Second)
+	l.Check(err)
+	return percent
 }
 
 // realHermes times the verbs that type. Most of each figure is Hermes's own time.
