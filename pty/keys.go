@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // Key is a keystroke that matters to a session's status.
@@ -47,6 +48,7 @@ type scanner struct {
 	place   place
 	params  []byte
 	pasting bool
+	touched atomic.Bool // A person's last key was not Enter. Anyone may read it.
 }
 
 // atRest reports whether other input may go in here. A lone ESC is the Escape key.
@@ -58,12 +60,16 @@ func (s *scanner) scan(input []byte, report func(Key)) (byUser bool) {
 	for i := 0; i < len(input); i++ {
 		if s.pasting && s.place == inText {
 			skip := bytes.IndexByte(input[i:], esc)
-			if byUser = true; skip < 0 {
+			byUser = true
+			if skip < 0 {
 				break
 			}
 			i += skip
 		}
 		key, typed := s.step(input[i], i == 0)
+		if typed {
+			s.touched.Store(key != Enter || s.pasting)
+		}
 		if key != 0 && !s.pasting {
 			report(key)
 		}
@@ -86,11 +92,13 @@ func (s *scanner) step(b byte, firstOfRead bool) (key Key, byUser bool) {
 		}
 		return Enter, true
 	case was == inEscape && b == '[':
-		s.place, s.params = inControl, s.params[:0]
+		s.place = inControl
+		s.params = s.params[:0]
 	case was == inEscape && opensString(b) && !firstOfRead && !s.pasting, was == inString && b != bell:
 		s.place = inString
 	case was == inControl && b >= 0x20 && b < 0x40:
-		if s.place = inControl; len(s.params) < maxParam {
+		s.place = inControl
+		if len(s.params) < maxParam {
 			s.params = append(s.params, b)
 		}
 	case was == inControl:

@@ -8,50 +8,71 @@ import (
 
 // Snapshot is the screen at one moment.
 type Snapshot struct {
-	Lines        []string // Without trailing spaces.
-	Columns      int
-	CursorRow    int    // Of the terminal's cursor or, while that is hidden, of one that is drawn.
-	BeforeCursor string // The cursor's line, up to the cursor.
-	HintAtCursor bool   // The text there is faint or italic, as placeholders are.
-	CursorShown  bool
-	TakesPaste   bool // The program has asked for bracketed paste.
-	Alternate    bool
-	Title        string
-	Lost         bool // Output was skipped, and the screen has not been redrawn since.
+	Lines   []string // Without trailing spaces.
+	Columns int
+
+	// The cursor is the terminal's or, while that is hidden, one that the program has drawn.
+	CursorRow, CursorColumn int
+	CursorShown             bool
+	CursorDrawn             bool
+	// The cursor's line, in two parts. Faint text is blanked, and after the cursor italic text is
+	// too: it is a placeholder or a suggestion.
+	BeforeCursor, AfterCursor string
+	HintAtCursor              bool
+
+	TakesPaste bool // The program has asked for bracketed paste.
+	Alternate  bool
+	Title      string
+	Lost       bool // Output was skipped, and the screen has not been redrawn since.
 }
+
+const hintStyles = uv.AttrFaint | uv.AttrItalic
 
 // Snapshot returns the screen as it stands after all the output so far.
 func (s *Screen) Snapshot() (shot Snapshot) {
 	s.withPicture(func() {
-		cursor, modes := s.emulator.CursorPosition(), s.sequences.changed
-		hintAt := cursor
-		if drawn, found := s.drawnCursor(); found {
-			cursor, hintAt = drawn, uv.Pos(drawn.X+1, drawn.Y)
-		}
+		modes := s.sequences.changed
 		shot = Snapshot{
-			HintAtCursor: s.has(hintAt.X, hintAt.Y, uv.AttrFaint|uv.AttrItalic),
-			Columns:      s.emulator.Width(), CursorRow: cursor.Y, BeforeCursor: s.text(cursor.Y, cursor.X),
+			Lines: make([]string, s.emulator.Height()), Columns: s.emulator.Width(),
 			CursorShown: !modes[modeCursor], TakesPaste: modes[modePaste], Alternate: modes[modeAlternate],
-			Title: s.sequences.title, Lost: s.lost, Lines: make([]string, s.emulator.Height()),
+			Title: s.sequences.title, Lost: s.lost,
 		}
 		for row := range shot.Lines {
-			shot.Lines[row] = strings.TrimRight(s.text(row, shot.Columns), " ")
+			shot.Lines[row] = strings.TrimRight(s.text(row, 0, shot.Columns, 0), " ")
 		}
+		s.describeCursor(&shot)
 	})
 	return shot
 }
 
-// drawnCursor finds the cursor that a program draws after hiding the terminal's, as one does
-// that has lost the focus: the lowest lone cell in reverse video.
-func (s *Screen) drawnCursor() (uv.Position, bool) {
+func (s *Screen) describeCursor(shot *Snapshot) {
+	cursor := s.emulator.CursorPosition()
+	column, row := cursor.X, cursor.Y
+	after := column
+	if drawnColumn, drawnRow, found := s.drawnCursor(); found {
+		column, row, after = drawnColumn, drawnRow, drawnColumn
+		shot.CursorDrawn = true
+		if s.has(column+1, row, hintStyles) {
+			after++ // It is drawn on the placeholder's first letter.
+		}
+	}
+	shot.CursorColumn, shot.CursorRow = column, row
+	shot.HintAtCursor = s.has(after, row, hintStyles)
+	shot.BeforeCursor = s.text(row, 0, column, uv.AttrFaint)
+	shot.AfterCursor = s.text(row, after, shot.Columns, hintStyles)
+}
+
+// drawnCursor finds the cursor or selection that a program draws after hiding the terminal's
+// cursor, as one does that has lost the focus: the start of the lowest reverse video.
+func (s *Screen) drawnCursor() (column, row int, found bool) {
 	for row := s.emulator.Height() - 1; row >= 0 && s.sequences.changed[modeCursor]; row-- {
 		for column := range s.emulator.Width() {
-			if s.has(column, row, uv.AttrReverse) && !s.has(column-1, row, uv.AttrReverse) && !s.has(column+1, row, uv.AttrReverse) {
-				return uv.Pos(column, row), true
+			if s.has(column, row, uv.AttrReverse) {
+				return column, row, true
 			}
 		}
 	}
-	return uv.Position{}, false
+	return 0, 0, false
 }
 
 func (s *Screen) has(column, row int, attributes uint8) bool {
@@ -59,11 +80,16 @@ func (s *Screen) has(column, row int, attributes uint8) bool {
 	return cell != nil && cell.Style.Attrs&attributes != 0
 }
 
-func (s *Screen) text(row, columns int) string {
+// text returns part of a row, with spaces for the cells that have one of the blanked attributes.
+func (s *Screen) text(row, from, to int, blanked uint8) string {
 	var line strings.Builder
-	line.Grow(columns)
-	for column := range columns {
-		if cell := s.emulator.CellAt(column, row); cell != nil {
+	line.Grow(max(0, to-from))
+	for column := from; column < to; column++ {
+		switch cell := s.emulator.CellAt(column, row); {
+		case cell == nil:
+		case cell.Style.Attrs&blanked != 0:
+			line.WriteByte(' ')
+		default:
 			line.WriteString(cell.Content) // Empty in the second half of a wide character.
 		}
 	}

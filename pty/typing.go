@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -12,6 +13,8 @@ import (
 const (
 	// typingPatience is how long a program may leave typed text unread.
 	typingPatience = 5 * time.Second
+	// holdLimit is the longest that the user's keys wait between two things that we type.
+	holdLimit = 2 * time.Second
 	// pieceSize is the most that Linux hands to a terminal's reader in one go.
 	pieceSize = 2048
 )
@@ -23,30 +26,85 @@ var (
 	ErrStalled = errors.New("the program stalled during the paste")
 )
 
+// Touched reports whether the user has pressed a key since the last Enter, theirs or ours.
+func (r *Relay) Touched() bool { return r.keys.touched.Load() }
+
 // Type sends keys to the program, unless the user has typed since the given time.
 func (r *Relay) Type(keys string, quietSince time.Time) error {
-	return r.ifQuiet(quietSince, func() error {
-		new(scanner).scan([]byte(keys), r.OnKey)
-		return r.send(keys)
+	return (&Keyboard{relay: r, quietSince: quietSince}).Type(keys)
+}
+
+// Keyboard types several things in a row. The user's keys wait until it is released, or for
+// holdLimit; after that, a key of theirs stops it.
+type Keyboard struct {
+	relay      *Relay
+	quietSince time.Time
+
+	lock    sync.Mutex
+	holding bool
+}
+
+// Hold takes the keyboard, unless the user has typed since the given time.
+func (r *Relay) Hold(quietSince time.Time) (*Keyboard, error) {
+	if err := r.enter(quietSince); err != nil {
+		return nil, err
+	}
+	keyboard := &Keyboard{relay: r, quietSince: quietSince, holding: true}
+	time.AfterFunc(holdLimit, keyboard.Release)
+	return keyboard, nil
+}
+
+// Release lets the user's keys through.
+func (k *Keyboard) Release() {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if k.holding {
+		k.holding = false
+		k.relay.leave()
+	}
+}
+
+func (k *Keyboard) use(typeKeys func() error) error {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if !k.holding {
+		if err := k.relay.enter(k.quietSince); err != nil {
+			return err
+		}
+		defer k.relay.leave()
+	}
+	return typeKeys()
+}
+
+// Type sends keys to the program.
+func (k *Keyboard) Type(keys string) error {
+	return k.use(func() error {
+		new(scanner).scan([]byte(keys), func(key Key) {
+			if key == Enter {
+				k.relay.keys.touched.Store(false)
+			}
+			k.relay.OnKey(key)
+		})
+		return k.relay.send(keys)
 	})
 }
 
 // PasteSteadily pastes text for a program that gives up on a paste when it has not read any of
 // it for a while. It returns ErrStalled if two reads may have been further apart than the limit.
-func (r *Relay) PasteSteadily(text string, limit time.Duration, quietSince time.Time) error {
+func (k *Keyboard) PasteSteadily(text string, limit time.Duration) error {
 	keys := Paste(text)
 	// Equal pieces, so that neither bracket is cut.
 	pieces := (len(keys) + pieceSize - 1) / pieceSize
 	if pieces == 1 {
-		return r.Type(keys, quietSince)
+		return k.Type(keys)
 	}
-	return r.ifQuiet(quietSince, func() error {
+	return k.use(func() error {
 		var previous time.Time
 		for i := range pieces {
-			unread, err := r.feed(keys[i*len(keys)/pieces : (i+1)*len(keys)/pieces])
+			unread, err := k.relay.feed(keys[i*len(keys)/pieces : (i+1)*len(keys)/pieces])
 			if err != nil || i > 0 && time.Since(previous) > limit {
 				// A whole paste closes ours whether or not that is still open, and is never empty.
-				_, _ = r.feed(Paste("."))
+				_, _ = k.relay.feed(Paste("."))
 				return ErrStalled
 			}
 			previous = unread
@@ -58,14 +116,17 @@ func (r *Relay) PasteSteadily(text string, limit time.Duration, quietSince time.
 // feed returns once the program has read the keys, with the last time at which it had not.
 func (r *Relay) feed(keys string) (unread time.Time, err error) {
 	began := time.Now()
-	if unread, err = began, r.send(keys); err != nil {
-		return unread, err
+	if err := r.send(keys); err != nil {
+		return began, err
 	}
+	unread = began
 	for pause := 20 * time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {
 		asked := time.Now()
 		if !r.hasUnread() {
 			return unread, nil
-		} else if unread = asked; asked.Sub(began) > typingPatience {
+		}
+		unread = asked
+		if asked.Sub(began) > typingPatience {
 			return unread, os.ErrDeadlineExceeded
 		}
 		wait := unix.NsecToTimeval(pause.Nanoseconds()) // time.Sleep takes a millisecond at least.
@@ -88,19 +149,22 @@ func (r *Relay) send(keys string) error {
 	return nil
 }
 
-// ifQuiet holds the user's keys back while it types, unless they have typed since the given time.
-func (r *Relay) ifQuiet(since time.Time, typeKeys func() error) error {
+// enter holds the user's keys back until leave, unless they have typed since the given time.
+func (r *Relay) enter(quietSince time.Time) error {
 	select {
 	case r.typing <- struct{}{}:
-		defer func() { <-r.typing }()
 	case <-time.After(typingPatience):
 		return ErrUserTyping
 	}
-	if r.closed {
+	switch {
+	case r.closed:
+		r.leave()
 		return errors.New("the terminal is gone")
-	}
-	if !r.keys.atRest() || r.TypedAt().After(since) {
+	case !r.keys.atRest() || r.TypedAt().After(quietSince):
+		r.leave()
 		return ErrUserTyping
 	}
-	return typeKeys()
+	return nil
 }
+
+func (r *Relay) leave() { <-r.typing }

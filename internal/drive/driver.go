@@ -3,8 +3,10 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +39,7 @@ type Driver struct {
 	Watch func() (status.View, <-chan struct{})
 	Relay *pty.Relay // Nil for a session with no terminal.
 
+	reader       hermes.Reader
 	keyboard     chan struct{}
 	makeKeyboard sync.Once
 }
@@ -49,10 +52,31 @@ type moment struct {
 	quietSince time.Time
 }
 
+// Look says what the screen shows. Call it at each redraw: the reader learns from what it sees.
+func (d *Driver) Look() status.Look { return d.read().Look }
+
+func (d *Driver) read() hermes.Reading {
+	shot := d.Relay.Screen.Snapshot()
+	return d.reader.Read(shot, d.Relay.Touched()) // In this order, so that no key on the screen is unknown.
+}
+
+func isHermes(view status.View) bool { return cmp.Or(view.Agent, status.AgentHermes) == status.AgentHermes }
+
+// canType says why nothing can ever be typed into this session.
+func (d *Driver) canType() error {
+	if view, _ := d.Watch(); !isHermes(view) {
+		return fmt.Errorf("the session runs %s, and seance types only into Hermes; see `seance jump`", view.Agent)
+	}
+	if d.Relay == nil {
+		return errNoTerminal
+	}
+	return nil
+}
+
 // takeKeyboard lets one request type at a time.
 func (d *Driver) takeKeyboard(ctx context.Context) (release func(), err error) {
-	if d.Relay == nil {
-		return nil, errNoTerminal
+	if err := d.canType(); err != nil {
+		return nil, err
 	}
 	d.makeKeyboard.Do(func() { d.keyboard = make(chan struct{}, 1) })
 	select {
@@ -89,7 +113,7 @@ func (d *Driver) awaitRow(ctx context.Context, limit time.Duration, satisfied fu
 // awaitScreen returns the first moment that satisfies the condition, or else the last.
 func (d *Driver) awaitScreen(ctx context.Context, limit time.Duration, satisfied func(moment) bool) (moment, error) {
 	for deadline := time.Now().Add(limit); ; time.Sleep(glanceEvery) {
-		now := moment{quietSince: d.Relay.TypedAt(), screen: hermes.ReadScreen(d.Relay.Screen.Snapshot())}
+		now := moment{quietSince: d.Relay.TypedAt(), screen: d.read()}
 		now.View, _ = d.Watch()
 		switch {
 		case now.State == status.Exited:
@@ -108,32 +132,21 @@ func (d *Driver) awaitScreen(ctx context.Context, limit time.Duration, satisfied
 func (m moment) settled() bool { return time.Since(m.quietSince) > echoTime }
 
 // draftSettles returns a condition that holds once text has been at the prompt long enough for
-// Enter to submit it.
+// Enter to submit it, and so is no half-drawn frame either.
 func draftSettles() func(hermes.Reading) bool {
 	var since time.Time
 	return func(screen hermes.Reading) bool {
-		shown := screen.Draft && screen.Typable
-		if shown && since.IsZero() {
+		switch {
+		case !screen.Typable:
+			return false
+		case !screen.Draft:
+			since = time.Time{}
+			return false
+		case since.IsZero():
 			since = time.Now()
 		}
-		return shown && time.Since(since) >= hermes.EnterDelay
+		return time.Since(since) >= hermes.EnterDelay
 	}
-}
-
-// erase presses a key until the draft is gone. That may take several tries: while the classic UI
-// prints, the terminal itself eats such keys.
-func (d *Driver) erase(ctx context.Context, key string, quietSince time.Time) (err error) {
-	const tries = 10
-	for range tries {
-		if err := d.Relay.Type(key, quietSince); err != nil {
-			return err
-		}
-		_, err = d.awaitScreen(ctx, drawTime/tries, func(m moment) bool { return !m.screen.Draft && m.screen.State != "" })
-		if !errors.Is(err, errTooSlow) {
-			break
-		}
-	}
-	return err
 }
 
 // because replaces running out of time with what that means to the caller.
@@ -150,17 +163,30 @@ func (d *Driver) Peek(ctx context.Context) (string, error) {
 		return "", errNoTerminal
 	}
 	// The classic UI takes its prompt down for a moment whenever it prints.
-	now, _ := d.awaitScreen(ctx, echoTime, func(m moment) bool { return m.screen.State != "" || m.Surface != status.SurfaceClassic })
+	now, _ := d.awaitScreen(ctx, echoTime, func(m moment) bool { return m.screen.Surface != "" || m.Surface != hermes.SurfaceClassic })
 	return strings.Trim(strings.Join(now.screen.Shot.Lines, "\n"), "\n"), nil
 }
 
-// Reply returns the last reply.
+// Reply returns the reply of the last turn that ended, or why that has none.
 func (d *Driver) Reply() (string, error) {
 	view, _ := d.Watch()
-	for i := len(view.Results) - 1; i >= 0; i-- {
-		if reply := view.Results[i].Reply; reply != "" {
-			return reply, nil
-		}
+	switch {
+	case !isHermes(view):
+		return "", fmt.Errorf("the session runs %s, which does not report its replies; see `seance peek`", view.Agent)
+	case len(view.Results) == 0:
+		return "", errors.New("the session has not finished a turn yet")
 	}
-	return "", errors.New("the session has not replied lately, or its plugin does not report")
+	return replyOf(view.Results[len(view.Results)-1])
+}
+
+func replyOf(result status.Result) (string, error) {
+	switch result.Outcome {
+	case status.Completed:
+		return result.Reply, nil
+	case status.Failed:
+		return "", control.Fail(control.ExitTurnFailed, "the turn failed: %s", result.Cause)
+	case status.Interrupted:
+		return "", control.Fail(control.ExitTurnFailed, "the turn was interrupted")
+	}
+	return "", errors.New("the turn is over, but the plugin did not report its reply; see `seance peek` and `seance doctor`")
 }

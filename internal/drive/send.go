@@ -12,13 +12,13 @@ import (
 	"seance/status"
 )
 
-// startTime is how long Hermes may take to show its first prompt.
-const startTime = 30 * time.Second
-
 // Send submits a prompt. With queue it first waits for the session to be idle; with wait it
 // returns the reply of the turn that it started.
 func (d *Driver) Send(ctx context.Context, prompt string, queue, wait bool) (string, error) {
-	if view, _ := d.Watch(); !queue && d.Relay != nil {
+	if err := d.canType(); err != nil {
+		return "", err
+	}
+	if view, _ := d.Watch(); !queue {
 		if err := refusal(view); err != nil { // At once, even behind a queued request.
 			return "", err
 		}
@@ -54,85 +54,89 @@ func refusal(view status.View) error {
 	return nil
 }
 
-func (m moment) idle() bool {
-	return m.State == status.Idle && m.Confirmed && m.screen.State == status.Idle && m.screen.Typable
+// free reports whether a prompt would start a turn now. A long draft may hide the screen's state.
+func (m moment) free() bool {
+	return m.State == status.Idle && m.Confirmed && m.screen.Typable && m.screen.State != status.Running
 }
 
 // submit returns the turn that the prompt started, or 0 for a command that starts none.
 func (d *Driver) submit(ctx context.Context, prompt string) (int, error) {
-	release, err := d.takeKeyboard(ctx)
+	const tries = 5
+	for range tries {
+		if turn, err := d.submitOnce(ctx, prompt); !errors.Is(err, pty.ErrStalled) {
+			return turn, err
+		}
+	}
+	return 0, errors.New("nothing was sent, because Hermes is too busy to take so long a text in one piece; try again")
+}
+
+func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
+	draft, ready, err := d.beginDraft(ctx, d.awaitEmptyPrompt)
 	if err != nil {
 		return 0, err
 	}
-	defer release()
-	ready, err := d.paste(ctx, hermes.GuardEnter(prompt))
-	if err != nil {
-		return 0, err
+	defer draft.end()
+	if err := draft.enter(ctx, ready, hermes.GuardEnter(prompt)); err != nil {
+		return 0, draft.giveUp(err)
 	}
-	// From here on the text is in Hermes, and giving up would leave it there.
-	ctx = context.WithoutCancel(ctx)
-	shown := draftSettles()
-	drafted, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool { return shown(m.screen) || refusal(m.View) != nil })
-	if err == nil && !drafted.idle() {
-		err = errTooSlow
-	}
-	if err == nil {
-		err = d.Relay.Type("\r", ready.quietSince)
-	}
-	if err != nil {
-		return 0, because(err, "the text was pasted, but Hermes did not show it at an idle prompt, so Enter was not pressed")
-	}
+	ctx = context.WithoutCancel(ctx) // Hermes may yet leave the text at its prompt.
 	if hermes.IsCommand(prompt) {
-		_, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool { return !m.screen.Draft || m.screen.Ask != "" })
-		return 0, because(err, "the command was typed, but Hermes did not take it")
+		_, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool {
+			return !m.screen.Draft || m.screen.Input != draft.shown // Some commands fill the input.
+		})
+		return 0, draft.giveUp(because(err, "Hermes did not take the command"))
 	}
 	turn := ready.Turns + 1
 	view, err := d.awaitRow(ctx, confirmTime, func(v status.View) bool { return v.Turns >= turn })
-	release()
-	if err == nil && view.Hooked < turn {
+	if err != nil {
+		return 0, draft.giveUp(because(err, "the prompt was typed, but Hermes started no turn; see `seance peek`"))
+	}
+	draft.end()
+	if view.Hooked < turn {
 		// The screen saw it start. Where the plugin is absent, that is all there will be.
 		_, _ = d.awaitRow(ctx, confirmTime, func(v status.View) bool {
 			return v.Hooked >= turn || v.OwnTurn != turn || v.State == status.NeedsInput
 		})
 	}
-	return turn, because(err, "the prompt was typed, but Hermes started no turn; see `seance peek`")
+	return turn, nil
 }
 
-// paste puts text at the empty prompt, and returns the moment before it did.
-func (d *Driver) paste(ctx context.Context, text string) (moment, error) {
-	const tries, eraseLine = 5, "\x15"
-	for range tries {
-		ready, err := d.awaitEmptyPrompt(ctx)
-		if err != nil {
-			return ready, err
-		} else if ready.screen.Surface != status.SurfaceTUI {
-			return ready, d.Relay.Type(pty.Paste(text), ready.quietSince)
-		}
-		if err := d.Relay.PasteSteadily(text, hermes.TUIPasteStall, ready.quietSince); !errors.Is(err, pty.ErrStalled) {
-			return ready, err
-		}
-		ctx, shown := context.WithoutCancel(ctx), draftSettles()
-		if _, err = d.awaitScreen(ctx, confirmTime, func(m moment) bool { return shown(m.screen) }); err == nil {
-			err = d.erase(ctx, eraseLine, ready.quietSince)
-		}
-		if err != nil {
-			return ready, because(err, "Hermes stalled during the paste, so Enter was not pressed; clear what is at its prompt")
-		}
+// enter pastes text, and presses Enter once the screen has shown it at a prompt that is still free.
+func (t *draft) enter(ctx context.Context, ready moment, text string) error {
+	if err := ready.screen.Paste(t.keyboard, text); err != nil {
+		return err
 	}
-	return moment{}, errors.New("nothing was sent, because Hermes is too busy to take so long a text in one piece; try again")
+	shown := draftSettles()
+	now, err := t.driver.awaitScreen(ctx, confirmTime, func(m moment) bool {
+		t.note(m)
+		return shown(m.screen) && m.free() || refusal(m.View) != nil
+	})
+	if err != nil {
+		return because(err, "Hermes did not show the text at an idle prompt, so Enter was not pressed")
+	}
+	if err := refusal(now.View); err != nil {
+		return err
+	}
+	defer t.keyboard.Release()
+	return t.keyboard.Type(hermes.Enter)
 }
 
 func (d *Driver) awaitEmptyPrompt(ctx context.Context) (moment, error) {
 	patience := drawTime
 	if view, _ := d.Watch(); view.Turns == 0 {
-		patience = max(patience, startTime-time.Since(view.Started.Time))
+		patience = max(patience, hermes.StartTime-time.Since(view.Started.Time))
 	} else if !view.Confirmed {
 		patience += drawTime // A guess is settled within that.
 	}
-	now, err := d.awaitScreen(ctx, patience, func(m moment) bool { return refusal(m.View) != nil || m.idle() && m.settled() })
+	drafted := draftSettles()
+	now, err := d.awaitScreen(ctx, patience, func(m moment) bool {
+		return refusal(m.View) != nil || (drafted(m.screen) || m.free() && !m.screen.Draft) && m.settled()
+	})
 	switch {
 	case errors.Is(err, errTooSlow) && !now.settled():
 		return now, pty.ErrUserTyping
+	case errors.Is(err, errTooSlow) && now.screen.Ask != "":
+		return now, control.Fail(control.ExitNeedsInput, "a dialog is open, so nothing was typed; see `seance peek`")
 	case err != nil:
 		return now, because(err, "the screen does not show Hermes's idle prompt, so nothing was typed; see `seance peek`")
 	case refusal(now.View) != nil:
@@ -154,13 +158,9 @@ func (d *Driver) follow(ctx context.Context, turn int) (string, error) {
 	} else if at < 0 {
 		return "", control.Fail(control.ExitNeedsInput, "the turn needs input (%s); see `seance answer`", view.Detail)
 	}
-	switch result := view.Results[at]; result.Outcome {
-	case status.Completed:
-		return result.Reply, nil
-	case status.Failed:
-		return "", control.Fail(control.ExitTurnFailed, "the turn failed: %s", result.Cause)
-	case status.Interrupted:
-		return "", control.Fail(control.ExitTurnFailed, "the turn was interrupted")
+	reply, err := replyOf(view.Results[at])
+	if err == nil && view.Missed > 0 {
+		err = control.Fail(control.ExitTurnFailed, "the turn went on without an answer: an approval or question timed out")
 	}
-	return "", errors.New("the turn is over, but the plugin did not report its reply; see `seance peek` and `seance doctor`")
+	return reply, err
 }

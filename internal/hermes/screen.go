@@ -1,164 +1,95 @@
 package hermes
 
 import (
-	"slices"
+	"regexp"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"seance/pty"
 	"seance/status"
 )
 
-// Reading is what one of Hermes's screens means.
+// Reading is what one of Hermes's screens means. A long draft can hide the state, and leave the rest.
 type Reading struct {
 	status.Look
-	// Typable is true when text would go to Hermes's line of input, and the screen shows that line.
+	// Typable is true when keys would go to Hermes's line of input, and to no dialog or prompt.
 	Typable bool
-	Shot    pty.Snapshot
+	// Input changes when the draft or its cursor does.
+	Input string
+	Shot  pty.Snapshot
 }
 
-// classicGlyphs lead the classic prompt line whenever it is not idle.
-var classicGlyphs = map[string]status.Look{
-	"⚕": {State: status.Running},
-	"☤": {State: status.Running},
-	"⚠": {State: status.NeedsInput, Ask: status.Approval},
-	"?": {State: status.NeedsInput, Ask: status.Question},
-	"✎": {State: status.NeedsInput, Ask: status.Question},
-	"⚙": {State: status.NeedsInput, Ask: status.Question},
-	"🔐": {State: status.NeedsInput, Ask: status.Password},
-	"🔑": {State: status.NeedsInput, Ask: status.Password},
+// Reader reads the screens of one session. It knows no skin: it learns what this session's empty
+// input looks like, at times when the keys or the screen show that it is empty.
+type Reader struct {
+	lock    sync.Mutex
+	prompt  string // What stands before the idle input.
+	home    int    // The cursor's column there.
+	classic bool   // The classic UI has been seen. It sets no title, so the model could.
 }
 
-// ReadScreen says what Hermes is doing, if the screen is one of its own. It reads only what
-// the model cannot write: the line that the cursor rests on, and the title.
-func ReadScreen(shot pty.Snapshot) Reading {
-	reading := Reading{Shot: shot}
+// Read says what Hermes is doing, if the screen is one of its own. It reads only what the model
+// cannot write: the input, what is drawn along with it, and the title. Touched says that the user
+// has pressed a key since the last Enter.
+func (r *Reader) Read(shot pty.Snapshot, touched bool) Reading {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	var reading Reading
 	// Both UIs ask for bracketed paste while they take keys; the classic one stops while it prints.
-	switch {
+	switch top := classicTop(shot); {
 	case !shot.TakesPaste:
-	case !shot.Alternate && !shot.Lost && shot.CursorShown && reading.readClassic():
-	case shot.Alternate || !reading.hasClassicRule():
-		reading.readTUI()
+	case top >= 0:
+		r.classic = true
+		reading = r.readClassic(shot, top, touched)
+	case shot.Alternate || !r.classic:
+		reading = r.readTUI(shot, touched)
 	}
+	if reading.State != "" {
+		reading.Habits = HabitsOf(reading.Surface)
+	}
+	reading.Shot = shot
 	return reading
 }
 
-// isRule reports whether a line is the rule that the classic UI draws above its input.
-// A reply is always indented or framed, so none of its lines can be one.
-func isRule(line string, columns int) bool {
-	return strings.Trim(line, "─") == "" && utf8.RuneCountInString(line) == columns
-}
+// plainPrompt is one symbol, perhaps after a profile's name. No prompt is shorter, so no draft is in it.
+var plainPrompt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\S+|[a-z0-9][a-z0-9_-]* [^\s\pL\pN]+|[a-z0-9][a-z0-9_-]* \pL)$`)
+})
 
-func (r *Reading) hasClassicRule() bool {
-	return slices.ContainsFunc(r.Shot.Lines, func(line string) bool { return isRule(line, r.Shot.Columns) })
-}
-
-func (r *Reading) readClassic() bool {
-	shot := r.Shot
-	first := shot.CursorRow
-	for first > 0 && !isRule(shot.Lines[first-1], shot.Columns) {
-		first--
-	}
-	below := slices.IndexFunc(shot.Lines[shot.CursorRow:], func(line string) bool { return isRule(line, shot.Columns) })
-	const compactBelow = 64 // A narrower terminal has no rule under the input, and no ❯ after a glyph.
-	line := shot.Lines[first]
-	if first == 0 || line == "" || below == 0 || below < 0 && shot.Columns >= compactBelow {
+// learn reports whether only a prompt stands before the cursor, and remembers it. Any text can be
+// a skin's prompt, so a longer one is believed only when nobody can have typed it.
+func (r *Reader) learn(shot pty.Snapshot, touched bool) bool {
+	lead := strings.TrimSpace(shot.BeforeCursor)
+	plain := plainPrompt().MatchString(lead)
+	switch {
+	case lead == "" || !strings.HasSuffix(shot.BeforeCursor, " "):
+		return false
+	case lead == r.prompt:
+		r.home = min(r.home, shot.CursorColumn)
+		return true
+	case r.leads(lead) && (touched || !plain), touched && !plain:
 		return false
 	}
-	glyph, _, _ := strings.Cut(line, " ")
-	look, busy := classicGlyphs[strings.TrimSuffix(glyph, "\uFE0F")]
-	symbols := 1
-	switch lead, _ := utf8.DecodeRuneInString(line); {
-	case lead == '*': // The glyph is masked along with the password.
-		look = status.Look{State: status.NeedsInput, Ask: status.Password}
-	case lead == ' ' || lead == '●' || lead >= 0x2800 && lead <= 0x28FF: // An attachment, the microphone, a spinner.
-		return false
-	case !busy:
-		look.State = status.Idle
-	case shot.Columns >= compactBelow:
-		symbols = 2
-	}
-	if look.Ask == status.Approval && strings.Contains(line, "type 1/2/3") {
-		look.Ask = status.Question // A slash command wants confirmation.
-	}
-	r.Look = look
-	r.Surface = status.SurfaceClassic
-	r.Draft = first != shot.CursorRow || below > 1 || !r.atEmptyPrompt(symbols)
-	r.Typable = look.Ask == "" && !r.pickerOpen(first) || glyph == "✎"
+	r.prompt = lead
+	r.home = shot.CursorColumn
 	return true
 }
 
-// pickerOpen reports whether the model picker, which takes Enter for itself, is above the input.
-func (r *Reading) pickerOpen(input int) bool {
-	return slices.ContainsFunc(r.Shot.Lines[:input], func(line string) bool { return strings.HasPrefix(line, "╭─ ⚙") })
+// leads reports whether text starts with the session's prompt.
+func (r *Reader) leads(text string) bool { return startsWithWords(text, r.prompt) }
+
+func startsWithWords(text, words string) bool {
+	return words != "" && strings.HasPrefix(text+" ", words+" ")
 }
 
-// atEmptyPrompt reports whether the cursor's line holds only a prompt, of this many symbols
-// and perhaps a profile's name, and perhaps a placeholder.
-func (r *Reading) atEmptyPrompt(symbols int) bool {
-	before := r.Shot.BeforeCursor
-	words := strings.Fields(before)
-	if len(words) == symbols+1 && validProfileName(words[0]) {
-		words = words[1:]
-	}
-	// Only what is near the cursor counts: the TUI leaves stray characters further along.
-	after := strings.TrimPrefix(r.Shot.Lines[r.Shot.CursorRow]+"         ", before)
-	oneSpace := len(before)-len(strings.TrimRight(before, " ")) == 1
-	continued := strings.HasPrefix(before, "  ") // A later line of a draft, in the TUI.
-	return len(words) == symbols && oneSpace && !continued && (strings.HasPrefix(after, "        ") || r.Shot.HintAtCursor)
+// describeInput is for Reading.Input.
+func describeInput(shot pty.Snapshot, firstRow int) string {
+	return strings.Join(shot.Lines[firstRow:shot.CursorRow], "\n") + "\n" + shot.BeforeCursor + "\x00" + strings.TrimRight(shot.AfterCursor, " ")
 }
 
-func (r *Reading) readTUI() {
-	shot := r.Shot
-	switch glyph, _, _ := strings.Cut(shot.Title, " "); strings.TrimSuffix(glyph, "\uFE0F") {
-	case "⏳":
-		r.State = status.Running
-	case "✓":
-		r.State = status.Idle
-	case "⚠":
-		r.State, r.Ask = status.NeedsInput, r.tuiPromptKind()
-	default:
-		return
-	}
-	r.Surface = status.SurfaceTUI
-	if r.Typable = !shot.Lost && r.cursorInTUIInput(); !r.Typable {
-		return
-	}
-	below := shot.Lines[shot.CursorRow+1:]
-	r.Draft = !r.atEmptyPrompt(1) || r.Ask == "" && len(below) > 0 && strings.HasPrefix(below[0], "   ")
-	r.Shell = strings.HasPrefix(strings.TrimSpace(shot.BeforeCursor), "$ ")
-}
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// cursorInTUIInput is false in the middle of a redraw, and with a dialog open, which parks the
-// cursor in the first column.
-func (r *Reading) cursorInTUIInput() bool {
-	const statusBar = " ─ "
-	lines := r.Shot.Lines[r.Shot.CursorRow:]
-	if len(r.Shot.BeforeCursor) < len(" > ") || strings.HasPrefix(lines[0], statusBar) {
-		return false
-	}
-	// The next line that does not continue the input: an answer's hint, or nothing at all.
-	next := slices.IndexFunc(lines[1:], func(line string) bool {
-		return line != "" && !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, statusBar)
-	})
-	if r.Ask == "" {
-		return next < 0
-	}
-	return r.Ask == status.Question && next >= 0 && strings.HasPrefix(strings.TrimSpace(lines[1+next]), "Enter send")
-}
+var onlyReader Reader
 
-// tuiPromptKind tells prompts apart by their lowest line: the transcript lies above.
-func (r *Reading) tuiPromptKind() status.PromptKind {
-	for _, line := range slices.Backward(r.Shot.Lines) {
-		line = strings.TrimSpace(line)
-		switch {
-		case strings.HasPrefix(line, "🔐") || strings.HasPrefix(line, "🔑"):
-			return status.Password
-		case strings.HasPrefix(line, "╚"):
-			return status.Approval
-		case strings.HasPrefix(line, "↑/↓ select") || strings.HasPrefix(line, "Enter send"):
-			return status.Question
-		}
-	}
-	return status.Question
-}
+// ReadScreen is for callers that have yet to keep a Reader.
+func ReadScreen(shot pty.Snapshot) Reading { return onlyReader.Read(shot, true) }

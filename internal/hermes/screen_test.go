@@ -27,16 +27,17 @@ func TestReadScreen(t *testing.T) {
 	}{
 		{70, classic(70, "", "❯ |"), "idle  typable"},
 		{70, classic(70, "", "coder ⚔ |"), "idle  typable"},
+		{70, classic(70, "", "✺ ❯ |"), " "},
 		{70, classic(70, "", "❯ |\x1b[3mAsk anything\x1b[m"), "idle  typable"},
 		{70, classic(70, "", "❯ |mine"), "idle  typable draft"},
-		{70, classic(70, "", "❯  |"), "idle  typable draft"},
+		{70, classic(70, "", "❯ mine |"), "idle  typable draft"},
 		{70, classic(70, "", "❯ a\n⚠ ❯ |"), "idle  typable draft"},
 		{70, classic(70, "", "❯ |\nsecond"), "idle  typable draft"},
-		{70, classic(70, "╭─ ⚙ Model Picker", "❯ |"), "idle "},
+		{70, classic(70, "╭─ ⚙ Model Picker", "❯ |"), "needs_input question"},
 		{70, classic(70, "    ⚠ ❯", "☤ ❯ |"), "running  typable"},
 		{40, classic(40, "", "⚕ |"), "running  typable"},
 		{40, classic(40, "", "⚠ |"), "needs_input approval"},
-		{70, classic(70, "", "****|type password"), "needs_input password draft"},
+		{70, classic(70, "", "****|\x1b[3mtype password\x1b[m"), "needs_input password"},
 		{70, classic(70, "", "⠋ ❯ |"), " "},
 		{70, classic(70, "", "⚠ ❯ |") + "\x1b[?2004l", " "},
 		{70, classic(70, "\x1b]0;⚠ said the model\a", "") + "\n|", " "},
@@ -49,12 +50,13 @@ func TestReadScreen(t *testing.T) {
 		{70, tui("⏳", " ⚠ ❯\n"+bar+" ❯ |"), "running  typable"},
 		{70, tui("⚠", " 🔐 said the model\n ╚══╝\n|"+bar), "needs_input approval"},
 		{70, tui("⚠", " 🔐 sudo password required\n > |\n"+bar), "needs_input password"},
-		{70, tui("⚠", " ask Why?\n > |\n Enter send\n"+bar), "needs_input question typable"},
+		{70, tui("⚠", " ask Why?\n > |\n Enter send\n"+bar), "needs_input question"},
 	} {
 		screen := pty.NewScreen()
 		screen.Resize(test.columns, 10)
 		screen.Feed([]byte("\x1b[?2004h" + strings.NewReplacer("\n", "\r\n", "|", "\x1b7").Replace(test.screen) + "\x1b8"))
-		reading := ReadScreen(screen.Snapshot())
+		reader := Reader{prompt: "❯", classic: !strings.Contains(test.screen, "1049")}
+		reading := reader.Read(screen.Snapshot(), true)
 		got := fmt.Sprint(reading.State, " ", reading.Ask)
 		if reading.Typable {
 			got += " typable"

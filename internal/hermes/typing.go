@@ -8,6 +8,9 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"seance/pty"
+	"seance/status"
 )
 
 // PromptLimit is the most bytes that may be typed into Hermes at once.
@@ -67,10 +70,37 @@ func IsCommand(prompt string) bool {
 	return strings.HasPrefix(prompt, "/") || strings.HasPrefix(prompt, "!")
 }
 
-// EnterDelay is how long to wait between text and Enter. Newer Hermes takes an Enter within 50 ms
-// of the text for a newline in a paste.
-const EnterDelay = 100 * time.Millisecond
+// The keys that both UIs know.
+const (
+	Enter = "\r"
+	CtrlC = "\x03"
+	// EraseLine erases back to the start of the line, or else the line break. It answers no prompt.
+	EraseLine = "\x15"
+)
 
-// TUIPasteStall keeps clear of the 500 ms without a read after which the TUI ends a paste by
-// itself, and takes the rest for another.
-const TUIPasteStall = 400 * time.Millisecond
+const (
+	// StartTime is how long Hermes may take to show its first prompt.
+	StartTime = 30 * time.Second
+	// EnterDelay is how long to wait between text and Enter. Newer Hermes takes an Enter within 50 ms
+	// of the text for a newline in a paste.
+	EnterDelay = 100 * time.Millisecond
+	// CtrlCGap keeps clear of the 2 s within which a second Ctrl-C exits the classic UI.
+	CtrlCGap = 2500 * time.Millisecond
+	// tuiPasteStall keeps clear of the 500 ms without a read after which the TUI ends a paste by
+	// itself, and takes the rest for another.
+	tuiPasteStall = 400 * time.Millisecond
+)
+
+// Paste pastes text into the UI that this screen shows. It may return pty.ErrStalled.
+func (r Reading) Paste(keyboard *pty.Keyboard, text string) error {
+	if r.Surface == SurfaceTUI {
+		return keyboard.PasteSteadily(text, tuiPasteStall)
+	}
+	return keyboard.Type(pty.Paste(text))
+}
+
+// CtrlCForgetsDraft reports whether Ctrl-C would now clear the draft so that undo cannot bring it
+// back. The classic UI might exit instead, if it has just had one.
+func (r Reading) CtrlCForgetsDraft() bool {
+	return r.Surface == SurfaceTUI && r.State == status.Idle && r.Typable && r.Draft
+}

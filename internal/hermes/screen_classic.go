@@ -1,0 +1,164 @@
+package hermes
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"seance/pty"
+	"seance/status"
+)
+
+const (
+	// compactBelow columns there is no rule under the input, and no prompt after a mark.
+	compactBelow = 64
+	// inputRows is the most that the input shows. Its prompt can scroll away then.
+	inputRows = 8
+)
+
+// markedLook says what the mark means that leads the input whenever Hermes is not plainly idle.
+// No skin changes these.
+func markedLook(mark string) (look status.Look, known bool) {
+	switch strings.TrimSuffix(mark, "\uFE0F") {
+	case "⚕", "☤":
+		return status.Look{State: status.Running}, true
+	case "🎤":
+		return status.Look{State: status.Idle}, true
+	case "⚠":
+		return status.Look{State: status.NeedsInput, Ask: status.Approval}, true
+	case "?", "✎", "⚙":
+		return status.Look{State: status.NeedsInput, Ask: status.Question}, true
+	case "🔐", "🔑":
+		return status.Look{State: status.NeedsInput, Ask: status.Password}, true
+	}
+	return status.Look{}, false
+}
+
+// isRule reports whether a line is one of those around the input. Newer Hermes writes in the upper one.
+func isRule(line string, columns int) bool {
+	const slack = 4 // It is cut to fit, and terminals differ on the width of an emoji.
+	return strings.HasPrefix(line, "─") && ansi.StringWidth(line) >= columns-slack
+}
+
+// classicTop returns the first row of the classic UI's input, or -1. The cursor is shown only
+// between redraws, and then it is in the input.
+func classicTop(shot pty.Snapshot) int {
+	if shot.Alternate || shot.Lost || !shot.CursorShown {
+		return -1
+	}
+	const attachmentRows = 1
+	for top := shot.CursorRow; top > max(0, shot.CursorRow-inputRows-attachmentRows); top-- {
+		if isRule(shot.Lines[top-1], shot.Columns) {
+			return top
+		}
+	}
+	return -1
+}
+
+// classicEnd returns the row under the input, or -1 if that is not drawn yet.
+func classicEnd(shot pty.Snapshot) int {
+	end := shot.CursorRow + 1
+	for row, line := range shot.Lines[end:] {
+		switch {
+		case isRule(line, shot.Columns):
+			return shot.CursorRow + 1 + row
+		case line != "" && line[0] != ' ': // The status line and the completions are indented.
+			end = shot.CursorRow + 2 + row
+		}
+	}
+	if shot.Columns >= compactBelow {
+		return -1
+	}
+	return end
+}
+
+func (r *Reader) readClassic(shot pty.Snapshot, top int, touched bool) Reading {
+	end := classicEnd(shot)
+	if end < 0 {
+		return Reading{}
+	}
+	look, legible := r.readClassicInput(shot, top, end-top, touched)
+	if !legible {
+		return Reading{}
+	}
+	panel := hasPanel(shot, top)
+	if panel && look.State != status.Running && look.Ask == "" {
+		look.State, look.Ask = status.NeedsInput, status.Question
+	}
+	look.Surface = SurfaceClassic
+	return Reading{Look: look, Typable: !panel && look.Ask == "", Input: describeInput(shot, top)}
+}
+
+// hasPanel reports whether a picker, which takes Enter for itself, is above the input.
+func hasPanel(shot pty.Snapshot, top int) bool {
+	return slices.ContainsFunc(shot.Lines[:top], func(line string) bool { return strings.HasPrefix(line, "╭─ ⚙") })
+}
+
+func (r *Reader) readClassicInput(shot pty.Snapshot, top, rows int, touched bool) (look status.Look, legible bool) {
+	line := shot.Lines[top]
+	compact := shot.Columns < compactBelow
+	onlyLead := rows == 1 && isBlank(shot.AfterCursor)
+	mark, rest, _ := strings.Cut(line, " ")
+	look, marked := markedLook(mark)
+	switch {
+	case rows >= inputRows:
+		return status.Look{Draft: true}, true
+	case rows == 1 && isMasked(shot.BeforeCursor+shot.AfterCursor): // The mark is masked with the password.
+		return status.Look{State: status.NeedsInput, Ask: status.Password}, true
+	case marked && (compact || r.followsMark(rest) || rows == 1 && !r.leads(line) && rest != ""):
+		if look.Ask == status.Approval && strings.Contains(rest, "1/2/3") {
+			look.Ask = status.Question // A slash command wants confirmation.
+		}
+		look.Draft = !onlyLead || !r.isMarkAlone(shot.BeforeCursor, compact)
+		return look, true
+	case rows == 1 && r.hasStrangeMark(shot, line, compact):
+		return status.Look{}, false
+	case onlyLead && r.learn(shot, touched):
+		return status.Look{State: status.Idle}, true
+	case r.leads(line):
+		return status.Look{State: status.Idle, Draft: true}, true
+	}
+	return status.Look{Draft: true}, true // It has scrolled, or an attachment is above it.
+}
+
+func isMasked(text string) bool {
+	text = strings.TrimRight(text, " ")
+	return text != "" && strings.Trim(text, "*") == ""
+}
+
+// symbol is the prompt's last word. After a mark, Hermes may leave out the rest.
+func (r *Reader) symbol() string { return r.prompt[strings.LastIndexByte(r.prompt, ' ')+1:] }
+
+func (r *Reader) followsMark(text string) bool {
+	return r.leads(text) || startsWithWords(text, r.symbol())
+}
+
+func (r *Reader) isMarkAlone(beforeCursor string, compact bool) bool {
+	_, rest, _ := strings.Cut(beforeCursor, " ")
+	rest = strings.TrimSpace(rest)
+	switch {
+	case compact:
+		return rest == ""
+	case r.followsMark(rest):
+		return rest == r.prompt || rest == r.symbol()
+	}
+	return plainPrompt().MatchString(rest)
+}
+
+// hasStrangeMark reports whether the line shows a state that we do not know, such as a slash
+// command at work or the microphone, and not a new skin.
+func (r *Reader) hasStrangeMark(shot pty.Snapshot, line string, compact bool) bool {
+	lead, _ := utf8.DecodeRuneInString(line)
+	switch {
+	case r.leads(line):
+		return false
+	case lead >= '\u2800' && lead <= '\u28FF': // A spinner.
+		return true
+	case compact: // Only the placeholder tells a mark from a symbol.
+		return r.prompt != "" && shot.HintAtCursor
+	}
+	words := strings.Fields(line)
+	return len(words) > 1 && slices.Contains(words[1:], r.symbol())
+}
