@@ -171,12 +171,14 @@ func topAtRest(l *lab.Lab, live int) (percent float64) {
 func realHermes(t lab.T) {
 	for _, ui := range []string{lab.Classic, lab.TUI} {
 		l := lab.New(t)
+		near := neighbour(l)
 		s := l.Hermes("api", ui)
 		for _, live := range []int{1, 100, 1000} {
 			l.Run("seance", "send", "--wait", "api", "do say warm")
 			crowd(l, live)
 			fmt.Printf("\nHermes %s, among %d live (ms)\n", ui, live)
 			driveOnce(l, s)
+			answering(l, near, s, ui)
 			l.Run("seance", "kill", "api")
 			s.Events.Stop()
 			show("resume, to Hermes's prompt", "%.0f", millis(func() {
@@ -197,14 +199,13 @@ func driveOnce(l *lab.Lab, s *lab.Session) {
 			return measure()
 		}
 	}
-	names := []string{"send --wait, a short reply", "send --wait, a 200 KB reply", "send --wait, a 100 KB prompt", "answer", "Ctrl-C in a tool, to Idle", "interrupt"}
+	names := []string{"send --wait, a short reply", "send --wait, a 200 KB reply", "send --wait, a 100 KB prompt", "Ctrl-C in a tool, to Idle", "interrupt"}
 	for i, figure := range alternating(3,
 		timed(l, "seance", "send", "--wait", "api", "do say 42"),
 		timed(l, "seance", "send", "--wait", "api", "do repeat 2000 "+strings.Repeat("é", 48)),
 		func() float64 {
 			return millis(func() { l.Begin(lab.Lines(1000, strings.Repeat("x", 96)), "seance", "send", "--wait", "api", "-")() })
 		},
-		after("do run rm -rf ./junk", status.NeedsInput, "", timed(l, "seance", "answer", "api", "deny")),
 		after("do run sleep 30", status.Running, "terminal", func() float64 {
 			pressed := time.Now()
 			s.Press("\x03")
@@ -217,4 +218,31 @@ func driveOnce(l *lab.Lab, s *lab.Session) {
 	) {
 		show(names[i], "%.1f", figure)
 	}
+}
+
+func answering(l, near *lab.Lab, s *lab.Session, ui string) {
+	const version, peek, farPeek, answer, farAnswer = 0, 1, 2, 3, 4
+	samples := make([][]float64, 5)
+	take := func(which int, measure func() float64) { samples[which] = append(samples[which], measure()) }
+	peekHere, peekThere := hereAndThere(l, near, "peek --prompt api")
+	for round := range 6 {
+		l.Run("seance", "send", "api", "do run rm -rf ./junk")
+		id := s.AwaitState(status.NeedsInput, "").Prompt.ID
+		take(farPeek, peekThere)
+		take(peek, peekHere)
+		take(version, timed(l, "seance", "--version"))
+		if here, there := hereAndThere(l, near, "answer --prompt "+id+" api deny"); round%2 == 0 {
+			take(answer, here)
+		} else {
+			take(farAnswer, there)
+		}
+		s.AwaitState(status.Idle, "")
+	}
+	show("peek --prompt", "%.1f, --host %.0f", median(samples[peek]), median(samples[farPeek]))
+	times := median(samples[answer]) / median(samples[version])
+	verdict := ""
+	if ui == lab.TUI {
+		verdict = target(times <= 4, "4×")
+	}
+	show("answer --prompt", "%.1f, %.1f× --version, --host %.0f  %s", median(samples[answer]), times, median(samples[farAnswer]), verdict)
 }

@@ -1,11 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"seance/internal/client"
+	"seance/internal/config"
+	"seance/internal/notify"
+	"seance/internal/sidebar"
+	"seance/internal/text"
 	"seance/internal/top"
 )
 
@@ -28,9 +33,17 @@ func topCommand() *cobra.Command {
 					machines[i] = client.Remote{Destination: machine.Host(), Unattended: true}
 				}
 			}
-			return top.Run(cmd.Context(), top.Options{Machines: machines, Colour: wantsColour(cmd.OutOrStdout())})
+			return top.Run(cmd.Context(), top.Options{Machines: machines, Colour: wantsColour(cmd.OutOrStdout()), Announce: announce})
 		},
 	}
 	choice.addFlags(verb)
 	return verb
+}
+
+func announce(ctx context.Context, prompt top.Announcement) {
+	settings, _ := config.Load() // With a fault in them, the defaults apply.
+	routes := notify.Routes{Settings: settings, Pane: sidebar.Find(), Print: prompt.Print}
+	row := prompt.Row
+	title := text.Line(row.Name + " on " + row.Host + " needs input")
+	routes.Deliver(ctx, notify.Notice{Title: title, Body: text.Line(row.Detail), Prompt: true, Row: row})
 }
