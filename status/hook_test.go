@@ -100,7 +100,7 @@ func TestPrompts(t *testing.T) {
 		"an approval shows its command":    {start, a, "needs_input Pending approval: a", public(OpenPrompt{ID: "s-1", Kind: Approval})},
 		"a question its text":              {start, asks(PreToolUse, Question, "q"), "needs_input Waiting for user input: q", asks(PostToolUse, Question, "q"), "running"},
 		"a password nothing":               {start, asks(InputRequest, Password, "p"), "needs_input Waiting for user input: password", asks(InputResolved, Password, "p"), "running"},
-		"the row has its time and choices": {start, timed, public(OpenPrompt{"s-1", Approval, &Time{expires}, []string{"x"}})},
+		"the row has its time and choices": {start, timed, public(OpenPrompt{ID: "s-1", Kind: Approval, Expires: &Time{expires}, Choices: []string{"x"}})},
 		"the oldest comes first":           {start, next, with(a, func(s *Signal) { s.Turn = "u" }), keyed(ApprovalRequest, "b"), promptIDs("s-1", "s-2")},
 		"a repeat is one prompt":           {start, a, a, promptIDs("s-1")},
 		"another key, text or kind is two": {start, a, retold("b", "a"), retold("a", "b"), asks(PreToolUse, Question, "a"), promptIDs("s-1", "s-2", "s-3", "s-4")},

@@ -45,6 +45,7 @@ type Result struct {
 	Outcome Outcome
 	Cause   string
 	Reply   string
+	Missed  int // Prompts that timed out.
 }
 
 // Answer is Hermes's word that a prompt was answered.
@@ -63,13 +64,14 @@ type View struct {
 	Results    []Result // The last few, oldest first.
 	Answer     Answer
 	LastCtrlC  time.Time
-	Unattended bool   // Nobody types into this session, as with a gateway.
-	Next       Reason // Why Running is held for a turn that has not begun, or "".
+	Stopper    Request // How to ask the plugin to stop OwnTurn.
+	Unattended bool    // Nobody types into this session, as with a gateway.
+	Next       Reason  // Why Running is held for a turn that has not begun, or "".
 }
 
 // New returns the machine of a session that has just started. The agent is Hermes unless the row
 // names another, and a row that comes with a surface is a service's.
-func New(row Row) *Machine {
+func New(row Row, launch ...Launch) *Machine {
 	m := &Machine{facts: row, foreign: cmp.Or(row.Agent, AgentHermes) != AgentHermes, unattended: row.Surface != ""}
 	m.row = m.derive(row.Started.Time)
 	return m

@@ -77,21 +77,22 @@ type Row struct {
 	Tokens    int64  `json:"tokens"`
 	ExitCode  *int   `json:"exit_code"`
 
-	Agent          string      `json:"agent"`
-	Prompt         *OpenPrompt `json:"prompt,omitempty"`
-	Missed         int         `json:"missed"`
-	Background     int         `json:"background"`
-	Title          string      `json:"title"`
-	TitleIsPrompt  bool        `json:"title_is_prompt,omitempty"` // Hermes has chosen no title yet.
-	Branch         string      `json:"branch"`
-	Reply          string      `json:"reply"`
-	Unread         bool        `json:"unread"`
-	Muted          bool        `json:"muted"`
-	CostUSD        *float64    `json:"cost_usd"`
-	ContextPercent *float64    `json:"context_percent"`
-	Number         int         `json:"number"`
-	Ending         Ending      `json:"ending"`
-	MidTurn        bool        `json:"mid_turn,omitempty"` // It ended in the middle of a turn.
+	Agent          string       `json:"agent"`
+	Prompt         *OpenPrompt  `json:"prompt,omitempty"`
+	Prompts        []OpenPrompt `json:"prompts,omitempty"` // All of them, when several are open.
+	Missed         int          `json:"missed"`
+	Background     int          `json:"background"`
+	Title          string       `json:"title"`
+	TitleIsPrompt  bool         `json:"title_is_prompt,omitempty"` // Hermes has chosen no title yet.
+	Branch         string       `json:"branch"`
+	Reply          string       `json:"reply"`
+	Unread         bool         `json:"unread"`
+	Muted          bool         `json:"muted"`
+	CostUSD        *float64     `json:"cost_usd"`
+	ContextPercent *float64     `json:"context_percent"`
+	Number         int          `json:"number"`
+	Ending         Ending       `json:"ending"`
+	MidTurn        bool         `json:"mid_turn,omitempty"` // It ended in the middle of a turn.
 
 	Conversations []Conversation `json:"conversations,omitempty"`
 }
@@ -105,6 +106,7 @@ type OpenPrompt struct {
 	Kind    PromptKind `json:"kind"`
 	Expires *Time      `json:"expires"`
 	Choices []string   `json:"choices,omitempty"`
+	Detail  string     `json:"detail,omitempty"` // Only in a list of several.
 }
 
 // Ending is how a session ended.
@@ -134,17 +136,27 @@ type Conversation struct {
 	Activity
 }
 
-// ByUrgency orders rows for a person: who has waited longest comes first, and of the
-// rest the latest change.
+// Done reports whether a turn has ended that nobody has seen yet.
+func (r Row) Done() bool { return r.State == Idle && r.Unread }
+
+// Silent reports whether Hermes has run for a while with no sign of its state, which may never come.
+func (r Row) Silent() bool { return r.Detail == noSignal }
+
+// ByUrgency orders rows for a person: of those that need input, and then of those that are done,
+// who has waited longest comes first, and of the rest the latest change.
 func ByUrgency(a, b Row) int {
-	if a.State != b.State {
-		return slices.Index(States, a.State) - slices.Index(States, b.State)
-	}
 	age := b.Since.Compare(a.Since.Time)
-	if a.State == NeedsInput {
+	if a.State == NeedsInput || a.Done() {
 		age = -age
 	}
-	return cmp.Or(age, cmp.Compare(a.ID, b.ID))
+	return cmp.Or(a.rank()-b.rank(), age, cmp.Compare(a.ID, b.ID))
+}
+
+func (r Row) rank() int {
+	if r.Done() {
+		return 1
+	}
+	return 2 * slices.Index(States, r.State)
 }
 
 // Ended returns the row of a session that ended at the given time, with what was known.
@@ -159,7 +171,7 @@ func (r Row) Ended(at time.Time) Row {
 // Unquoted returns the row as the history keeps it: with no command, question, prompt or reply.
 func (r Row) Unquoted() Row {
 	r.Activity = r.Activity.unquoted()
-	r.Prompt, r.Reply = nil, ""
+	r.Prompt, r.Prompts, r.Reply = nil, nil, ""
 	if r.TitleIsPrompt {
 		r.Title, r.TitleIsPrompt = "", false
 	}

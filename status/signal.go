@@ -26,6 +26,14 @@ const (
 	SubagentStop    Kind = "subagent-stop"
 	ConversationEnd Kind = "conversation-end"
 	Resync          Kind = "resync" // Events were lost; what is still open follows.
+
+	Ready            Kind = "ready"      // The UI is up.
+	WorkStart        Kind = "work-start" // Hermes is busy with what is no turn, such as compressing.
+	WorkEnd          Kind = "work-end"
+	JobStart         Kind = "job-start" // A tool goes on in the background.
+	JobEnd           Kind = "job-end"
+	ConversationOpen Kind = "conversation-open" // The UI has moved to a conversation, with no turn.
+	Titled           Kind = "title"
 )
 
 // Signals from elsewhere. Ctrl-C is an Interrupt whose source is Keys.
@@ -40,6 +48,11 @@ const (
 	WorkerGone Kind = "worker-gone" // The process whose plugin reported turns has ended.
 	Timeout    Kind = "timeout"
 	Rename     Kind = "rename"
+	Located    Kind = "located" // The branch of the row's folder is known.
+	Mute       Kind = "mute"
+	Unmute     Kind = "unmute"
+	Read       Kind = "read"
+	Unread     Kind = "unread"
 )
 
 // Source is where a signal was seen.
@@ -58,22 +71,24 @@ const (
 
 // Signal is one observation. Each kind uses the few fields that it needs.
 type Signal struct {
-	Kind   Kind
-	Source Source
-	At     time.Time
+	Kind     Kind
+	Source   Source
+	At       time.Time
+	Attended bool // Somebody is at the terminal.
 
 	PID          int  // The process whose plugin reported it.
 	FromPlugin   bool // Otherwise a hook came from `seance ctl`, which speaks for the whole session.
 	Turn         string
 	Conversation string
 	OfSubagent   bool // The turn is a subagent's.
+	Side         bool // The turn runs beside the conversation, and leaves the prompt free.
 	Surface      string
 	Habits       Habits // Of that surface.
 	Model        string
 	Cwd          string
 
 	Watched bool       // The plugin will report this turn's end, however it comes.
-	Key     string     // Pairs a tool, prompt or subagent with its end.
+	Key     string     // Pairs a tool, prompt, subagent, work or job with its end.
 	Tool    string     // The name of a tool that starts.
 	Ask     PromptKind // Set when the signal opens or closes a prompt.
 	Subject string     // The command or question of a prompt that opens, as a row may show it.
@@ -86,17 +101,40 @@ type Signal struct {
 	Tokens  int64
 	Open    []string // Resync: the turns that are still open.
 
+	TimedOut  bool   // Nobody answered the prompt that this closes.
+	Followed  bool   // The work or job that ends starts a turn.
+	Work      string // What Hermes is busy with, as a row shows it.
+	Goal      Goal
+	Title     string
+	Opening   string   // The start of a turn's prompt.
+	ReplyLine string   // The start of the reply, as a row shows it.
+	Cost      *float64 // In US dollars, since the last one reported.
+	Context   *float64 // How full the context is, in percent; negative once that is unknown.
+
+	Branch string // Located.
 	Look   Look   // Redraw.
 	Report Report // Reported.
 	Name   string // Rename.
 	Code   *int   // Exit: nil when it could not be learned.
 }
 
+// Goal is the state of a goal, which Hermes pursues over many turns.
+type Goal string
+
+// The states of a goal.
+const (
+	GoalActive Goal = "active"
+	GoalDone   Goal = "done"
+	GoalPaused Goal = "paused"
+	GoalParked Goal = "parked"
+)
+
 // Habits is how a surface behaves, where surfaces differ.
 type Habits struct {
 	Unattended      bool // Nobody types into it, as with a gateway.
 	OneConversation bool // It has one at a time, and can leave it without a hook.
 	StopsAtPrompt   bool // Ctrl-C at a prompt ends the turn, besides denying the prompt.
+	KeepsQueue      bool // Each prompt typed during a turn gets a turn of its own, even after Ctrl-C.
 }
 
 // Report is what a program says of its own status. Whatever it prints can forge one.
@@ -143,6 +181,11 @@ type Request struct {
 	Whole   string // The command or question, unmasked.
 	Choices []string
 	Expires time.Time
+
+	Turn       string   // The plugin's name for the turn.
+	Exact      bool     // The row's detail is the whole text, unmasked.
+	Partial    bool     // Whole is not all of it.
+	RawChoices []string // The choices as Hermes takes them.
 }
 
 // Prompt is one open request for input.

@@ -14,7 +14,9 @@ func HabitsOf(surface string) status.Habits {
 	switch surface {
 	case SurfaceClassic:
 		return status.Habits{OneConversation: true, StopsAtPrompt: true}
-	case SurfaceTUI, "":
+	case SurfaceTUI:
+		return status.Habits{KeepsQueue: true}
+	case "":
 		return status.Habits{}
 	}
 	return status.Habits{Unattended: true}
