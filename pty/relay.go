@@ -22,6 +22,8 @@ type Relay struct {
 	Screen *Screen
 	// OnKey learns of Enter and Ctrl-C before the program can. It must not block.
 	OnKey func(Key)
+	// OnPresence learns that the user has typed, or given the terminal the focus. It must not block.
+	OnPresence func()
 	// OnReport learns of each change of the program's most urgent record, in order. It may block.
 	OnReport func(Report)
 
@@ -53,7 +55,7 @@ func NewRelay(outer *Terminal) (*Relay, error) {
 		return nil, err
 	}
 	r := &Relay{
-		Screen: NewScreen(), OnKey: func(Key) {}, OnReport: func(Report) {},
+		Screen: NewScreen(), OnKey: func(Key) {}, OnPresence: func() {}, OnReport: func(Report) {},
 		outer: outer, leader: leader, follower: follower, lost: make(chan struct{}), typing: make(chan struct{}, 1),
 	}
 	r.reports = reportReader{changed: r.changes.add, asked: r.answerSupport}
@@ -189,14 +191,19 @@ func (r *Relay) passInput(buffer []byte, cancel int) (int, error) {
 	}
 	if byUser {
 		r.typedAt.Store(new(time.Now()))
+		r.OnPresence()
 	}
 	return n, nil
 }
 
 func (r *Relay) noteKey(key Key) {
-	if key == focusIn || key == focusOut {
-		r.focused.Store(key == focusIn)
-	} else {
+	switch key {
+	case focusIn:
+		r.focused.Store(true)
+		r.OnPresence()
+	case focusOut:
+		r.focused.Store(false)
+	default:
 		r.OnKey(key)
 	}
 }
