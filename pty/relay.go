@@ -59,7 +59,7 @@ func NewRelay(outer *Terminal) (*Relay, error) {
 		outer: outer, leader: leader, follower: follower, lost: make(chan struct{}), typing: make(chan struct{}, 1),
 	}
 	r.reports = reportReader{changed: r.changes.add, asked: r.answerSupport}
-	r.changes.deliver = func(report Report) { r.OnReport(report) }
+	r.changes = reportQueue{deliver: func(report Report) { r.OnReport(report) }, patience: reportPatience}
 	r.Resize()
 	return r, nil
 }
@@ -222,13 +222,9 @@ func (r *Relay) drainOutput() {
 
 // passOutput waits on a slow terminal for as long as it takes, as the program would have.
 func (r *Relay) passOutput(buffer []byte, _ int) (int, error) {
-	n, err := read(r.leader, buffer[:len(buffer)-1])
+	n, err := r.readOutput(buffer)
 	if n <= 0 {
 		return n, err
-	}
-	if r.outer.shared && buffer[n-1] == '\r' { // A line's end has to come in one piece.
-		more, _ := read(r.leader, buffer[n:n+1])
-		n += max(more, 0)
 	}
 	r.reports.read(buffer[:n]) // First, so that our answer to a question precedes any of the terminal's.
 	r.printing.Lock()
@@ -238,6 +234,16 @@ func (r *Relay) passOutput(buffer []byte, _ int) (int, error) {
 	}
 	r.Screen.Feed(buffer[:n])
 	return n, nil
+}
+
+// readOutput keeps a line's end in one piece, if the terminal is shared.
+func (r *Relay) readOutput(buffer []byte) (int, error) {
+	const room = 16
+	n, err := read(r.leader, buffer[:len(buffer)-room])
+	for more := n; r.outer.shared && more > 0 && buffer[n-1] == '\r' && n < len(buffer); n += max(more, 0) {
+		more, _ = read(r.leader, buffer[n:n+1])
+	}
+	return n, err
 }
 
 // TypedAt returns when the user last typed, or the zero time.

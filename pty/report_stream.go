@@ -100,7 +100,8 @@ func (r *reportReader) note(id string, report Report) {
 // reportQueue takes reports to a listener that may be slow. A flood waits for it, as it would for a
 // slow terminal. Only once it has stopped altogether do the oldest give way to the newest.
 type reportQueue struct {
-	deliver func(Report)
+	deliver  func(Report)
+	patience time.Duration
 
 	start   sync.Once
 	waiting chan func()
@@ -130,7 +131,7 @@ func (q *reportQueue) push(work func()) {
 		select {
 		case q.waiting <- work:
 			return
-		case <-time.After(reportPatience):
+		case <-time.After(q.patience):
 			q.stuck = true
 		}
 	}
@@ -150,7 +151,7 @@ func (q *reportQueue) flush() {
 	q.push(func() { close(reached) })
 	select {
 	case <-reached:
-	case <-time.After(reportPatience):
+	case <-time.After(q.patience):
 		q.stuck = true
 	}
 }

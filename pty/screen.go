@@ -3,11 +3,8 @@ package pty
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"sync"
 	"time"
-
-	"github.com/charmbracelet/x/vt"
 )
 
 const (
@@ -38,16 +35,17 @@ type Screen struct {
 	columns, rows int
 
 	pictureLock sync.Mutex
-	emulator    *vt.Emulator
+	grid        *grid
 	sequences   sequences
 	spare       []byte
-	filtered    []byte
 	lost        bool
 }
 
 // NewScreen returns an empty screen.
 func NewScreen() *Screen {
-	return &Screen{OnPanic: func(any) {}, fed: make(chan struct{}, 1), columns: 80, rows: 24}
+	s := &Screen{OnPanic: func(any) {}, fed: make(chan struct{}, 1), columns: 80, rows: 24, grid: newGrid(80, 24)}
+	s.sequences = sequences{grid: s.grid, changed: map[string]bool{}}
+	return s
 }
 
 // Resize sets the size for the output that follows.
@@ -122,42 +120,38 @@ func (s *Screen) withPicture(use func()) {
 	s.backlogLock.Unlock()
 	s.spare = output
 
-	if dropped {
-		s.lost, s.sequences.place, s.sequences.erased = true, inText, false
-		s.sequences.filter(nil, title)
-	}
-	s.filtered = s.sequences.filter(s.filtered[:0], output)
+	s.guarded(func() {
+		s.grid.resize(columns, rows)
+		if dropped {
+			s.lose()
+			s.sequences.write(title)
+		}
+		s.sequences.write(output)
+	})
 	s.lost = s.lost && !s.sequences.erased
-	s.draw(columns, rows)
 	use()
 }
 
-// draw survives a fault in the emulator, at the price of the picture.
-func (s *Screen) draw(columns, rows int) {
+// lose gives up the picture until the program draws it anew.
+func (s *Screen) lose() {
+	s.lost, s.sequences.place, s.sequences.erased = true, inText, false
+	eraseRows(s.grid.hidden)
+}
+
+// guarded survives a fault in drawing, at the price of the picture.
+func (s *Screen) guarded(draw func()) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.OnPanic(fault)
-			s.emulator, s.lost, s.sequences.erased = newEmulator(columns, rows), true, false
+			*s.grid = *newGrid(s.grid.columns, len(s.grid.rows))
+			s.lose()
 		}
 	}()
-	if s.emulator == nil {
-		s.emulator = newEmulator(columns, rows)
-	} else if s.emulator.Width() != columns || s.emulator.Height() != rows {
-		s.emulator.Resize(columns, rows)
-	}
-	_, _ = s.emulator.Write(s.filtered)
-}
-
-func newEmulator(columns, rows int) *vt.Emulator {
-	emulator := vt.NewEmulator(columns, rows)
-	emulator.SetScrollbackSize(1) // 0 would mean the default, which grows to 180 MB.
-	// The real terminal answers queries. Unread answers from this one would block it.
-	_ = emulator.InputPipe().(io.Closer).Close()
-	return emulator
+	draw()
 }
 
 func (s *Screen) atBoundary() (between bool) {
-	s.withPicture(func() { between = !s.lost && s.sequences.place == inText && s.sequences.owed == 0 })
+	s.withPicture(func() { between = !s.lost && s.sequences.place == inText && len(s.sequences.partial) == 0 })
 	return between
 }
 

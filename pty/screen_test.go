@@ -64,12 +64,40 @@ func TestOnlyWhatWasLeftOnIsUndone(t *testing.T) {
 	}
 }
 
+func TestAFaultInDrawingIsReportedAndCostsOnlyThePicture(t *testing.T) {
+	screen := drawn("\x1b]0;kept\a")
+	screen.CatchUp()
+	var faults []any
+	screen.OnPanic = func(fault any) { faults = append(faults, fault) }
+	screen.grid.Y = -1
+	screen.Feed([]byte("x"))
+	if shot := screen.Snapshot(); len(faults) != 1 || !shot.Lost || shot.Title != "kept" {
+		t.Fatalf("got faults %v and %+v", faults, shot)
+	}
+	screen.Feed([]byte("\x1b[2Jagain"))
+	if shot := screen.Snapshot(); shot.Lost || shot.Lines[0] != "again" {
+		t.Fatalf("got %+v", shot)
+	}
+}
+
 func FuzzScreen(f *testing.F) {
-	for _, seed := range []string{"a\x1b[999999999b", "\x1b[2;3r\x1b[99L\x1b[99S", "\x1b[?1049h🎉\x1b[7m \x1b[?25l", "\x1b]0;", "\x1b[999999999I\x1b[999999999@"} {
+	for _, seed := range []string{
+		"a\x1b[999999999b", "x\x9b2000000000b", "\x1b[2;3r\x1b[99L\x1b[99S", "\x1b[?1049h🎉\x1b[7m \x1b[?25l", "\x1b]0;",
+		"\x1b[999999999I\x1b[999999999@", "\x1b[4h\x1b[?7l\x1b[19C日⚔\ufe0f\x1b[D\x1b[P\x1b7\x1b8",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, output string) {
-		shot := drawn(output, "\x18\x1b]0;title\a").Snapshot()
+		screen := drawn(output)
+		screen.OnPanic = func(fault any) { t.Fatal(fault) }
+		for _, size := range [][2]int{{20, 4}, {1, 1}, {3, 9}} {
+			screen.Resize(size[0], size[1])
+			screen.Feed([]byte(output))
+			screen.CatchUp()
+		}
+		screen.Resize(20, 4)
+		screen.Feed([]byte("\x18\x1b]0;title\a"))
+		shot := screen.Snapshot()
 		if len(shot.Lines) != 4 || shot.CursorRow < 0 || shot.CursorRow > 3 || shot.Title != "title" {
 			t.Fatalf("got %+v", shot)
 		}

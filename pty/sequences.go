@@ -2,9 +2,10 @@ package pty
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -28,13 +29,13 @@ var (
 	modesOff = []string{"2026", "1", "9", "1000", "1002", "1003", "1004", "1006", "1015", "1016", modePaste, "47", "1047", modeAlternate}
 )
 
-// sequences follows a program's output, notes its title and modes, and passes on what the
-// emulator can safely take. That leaves out control strings, which the emulator ends at the
-// byte 0x9C even inside a character, and the alternate screen, whose scrollback it never bounds.
+// sequences follows a program's output, notes its title and modes, and draws the rest. It is not
+// x/ansi's parser, which takes bytes inside a character for controls: the 0x9C in ✓ ends a title.
 type sequences struct {
+	grid      *grid
 	place     place
 	pending   []byte // The parameters or string so far.
-	owed      int    // Bytes still to come of a UTF-8 character.
+	partial   []byte // The start of a UTF-8 character.
 	title     string
 	changed   map[string]bool // Modes that are not as a shell expects them.
 	keyboards int             // Keyboard protocols pushed.
@@ -42,33 +43,34 @@ type sequences struct {
 	erased    bool // The screen, or all below the cursor, was cleared.
 }
 
-// filter appends to out what the emulator should see of input.
-func (s *sequences) filter(out, input []byte) []byte {
-	for len(input) > 0 {
-		if s.place == inText {
-			plain, rest, found := bytes.Cut(input, []byte{esc})
-			s.countOwed(plain)
-			if out, input = append(out, plain...), rest; found {
-				s.place, s.owed = inEscape, 0
-			}
-			continue
-		}
-		out, input = s.step(out, input[0]), input[1:]
-	}
-	return out
-}
-
-func (s *sequences) countOwed(plain []byte) {
-	for _, b := range plain[max(0, len(plain)-4):] {
-		if ones := bits.LeadingZeros8(^b); ones == 1 {
-			s.owed = max(0, s.owed-1)
+func (s *sequences) write(output []byte) {
+	for _, b := range output {
+		if s.place == inText && b >= utf8.RuneSelf {
+			s.decode(b)
 		} else {
-			s.owed = max(0, ones-1)
+			s.partial = s.partial[:0]
+			s.step(b)
 		}
 	}
 }
 
-func (s *sequences) step(out []byte, b byte) []byte {
+// decode drops what is not UTF-8.
+func (s *sequences) decode(b byte) {
+	if utf8.RuneStart(b) {
+		s.partial = s.partial[:0]
+	}
+	s.partial = append(s.partial, b)
+	if !utf8.FullRune(s.partial) {
+		return
+	}
+	if char, size := utf8.DecodeRune(s.partial); size > 1 && !unicode.IsControl(char) {
+		s.grid.print(char)
+	}
+	s.partial = s.partial[:0]
+}
+
+func (s *sequences) step(b byte) {
+	const del = 0x7f
 	was := s.place
 	if was == inString && (b == esc || b == bell && s.pending[0] == ']') {
 		s.noteString()
@@ -83,8 +85,10 @@ func (s *sequences) step(out []byte, b byte) []byte {
 		if len(s.pending) < maxString {
 			s.pending = append(s.pending, b)
 		}
-	case b < 0x20:
-		return append(out, b) // A control character acts even inside a sequence.
+	case b < ' ' || b == del:
+		s.grid.execute(b) // A control character acts even inside a sequence.
+	case was == inText:
+		s.grid.print(rune(b))
 	case was == inEscape && opensString(b):
 		s.place, s.pending = inString, append(s.pending[:0], b)
 	case was == inEscape && b == '[':
@@ -93,19 +97,26 @@ func (s *sequences) step(out []byte, b byte) []byte {
 		s.place, s.pending = inIntermediate, append(s.pending[:0], b)
 	case was == inEscape:
 		s.place = inText
-		return append(out, esc, b)
+		s.escape(b)
 	case b < 0x30 || was == inControl && b < 0x40:
 		if len(s.pending) < maxParams {
 			s.pending = append(s.pending, b)
 		}
 	case was == inIntermediate:
 		s.place = inText
-		return append(append(append(out, esc), s.pending...), b)
+		s.grid.escape(s.pending, b)
 	default:
 		s.place = inText
-		return s.control(out, b)
+		s.control(b)
 	}
-	return out
+}
+
+func (s *sequences) escape(final byte) {
+	s.grid.escape(nil, final)
+	if final == 'c' { // A full reset.
+		clear(s.changed)
+		s.keyboards, s.otherKeys, s.erased = 0, false, true
+	}
 }
 
 func (s *sequences) noteString() {
@@ -114,62 +125,54 @@ func (s *sequences) noteString() {
 	}
 }
 
-func (s *sequences) control(out []byte, final byte) []byte {
-	var marker byte
+func (s *sequences) control(final byte) {
+	var marker, last byte = '0', '0'
 	if len(s.pending) > 0 {
-		marker = s.pending[0]
+		marker, last = s.pending[0], s.pending[len(s.pending)-1]
 	}
 	switch {
-	case final == 'J' && marker != '1' && marker != '3':
-		s.erased = true
+	case marker >= '0' && marker <= ';' && last >= '0':
+		s.erased = s.erased || final == 'J' && marker != '1' && marker != '3'
+		s.grid.control(s.pending, final)
 	case final == 'u' && marker == '>':
 		s.keyboards = min(s.keyboards+1, 16)
 	case final == 'u' && marker == '<':
 		s.keyboards = max(s.keyboards-1, 0)
 	case final == 'm' && marker == '>':
 		s.otherKeys = bytes.HasPrefix(s.pending, []byte(">4;")) && !bytes.HasSuffix(s.pending, []byte(";0"))
-		return out
 	case (final == 'h' || final == 'l') && marker == '?':
-		return s.setModes(out, final)
-	}
-	// The emulator works through a count one by one, and a billion would take it many seconds.
-	const maxDigits = 4
-	digits := 0
-	for _, b := range s.pending {
-		if digits++; b == ';' || b == ':' {
-			digits = 0
-		} else if digits > maxDigits {
-			return out
+		for mode := range strings.SplitSeq(string(s.pending[1:]), ";") {
+			s.setMode(mode, final == 'h')
 		}
 	}
-	return append(append(append(out, esc, '['), s.pending...), final)
 }
 
-func (s *sequences) setModes(out []byte, final byte) []byte {
-	if s.changed == nil {
-		s.changed = map[string]bool{}
+func (s *sequences) setMode(mode string, on bool) {
+	s.grid.endGrapheme()
+	switch mode {
+	case modeAlternate, "1047", "47":
+		s.erased = s.erased || s.changed[mode] != on
+		s.grid.showAlternate(on)
+	case "6":
+		s.grid.fromMargin = on
+		s.grid.address(0, 0)
+	case "7":
+		s.grid.noWrap = !on
+	case modePaste:
+		s.grid.takesPaste = on
 	}
-	for mode := range strings.SplitSeq(string(s.pending[1:]), ";") {
-		switches := mode == modeAlternate || mode == "1047" || mode == "47"
-		if switches && s.changed[mode] != (final == 'h') {
-			out, s.erased = append(out, "\x1b[H\x1b[2J"...), true
-		} else if mode == "6" || mode == "7" { // Origin and wrapping decide where text lands.
-			out = append(out, esc, '[', '?', mode[0], final)
-		}
-		if slices.Contains(modesOn, mode) {
-			s.changed[mode] = final == 'l'
-		} else if slices.Contains(modesOff, mode) {
-			s.changed[mode] = final == 'h'
-		}
+	if slices.Contains(modesOn, mode) {
+		s.changed[mode] = !on
+	} else if slices.Contains(modesOff, mode) {
+		s.changed[mode] = on
 	}
-	return out
 }
 
 // undo returns what puts the modes back as a shell expects them.
 func (s *sequences) undo() []byte {
 	var out []byte
 	if s.place != inText {
-		out = append(out, 0x18)
+		out = append(out, cancelByte)
 	}
 	out = append(out, strings.Repeat("\x1b[<u", s.keyboards)...)
 	if s.otherKeys {

@@ -1,15 +1,13 @@
 package pty
 
-import (
-	"strings"
-
-	uv "github.com/charmbracelet/ultraviolet"
-)
+import "strings"
 
 // Snapshot is the screen at one moment.
 type Snapshot struct {
 	Lines   []string // Without trailing spaces.
 	Columns int
+	// Printed counts the rows down to the lowest that was written while the program took no paste.
+	Printed int
 
 	// The cursor is the terminal's or, while that is hidden, one that the program has drawn.
 	CursorRow, CursorColumn int
@@ -26,19 +24,22 @@ type Snapshot struct {
 	Lost       bool // Output was skipped, and the screen has not been redrawn since.
 }
 
-const hintStyles = uv.AttrFaint | uv.AttrItalic
+const hintStyles = faint | italic
 
 // Snapshot returns the screen as it stands after all the output so far.
 func (s *Screen) Snapshot() (shot Snapshot) {
 	s.withPicture(func() {
 		modes := s.sequences.changed
 		shot = Snapshot{
-			Lines: make([]string, s.emulator.Height()), Columns: s.emulator.Width(),
+			Lines: make([]string, len(s.grid.rows)), Columns: s.grid.columns,
 			CursorShown: !modes[modeCursor], TakesPaste: modes[modePaste], Alternate: modes[modeAlternate],
 			Title: s.sequences.title, Lost: s.lost,
 		}
 		for row := range shot.Lines {
-			shot.Lines[row] = strings.TrimRight(s.text(row, 0, shot.Columns, 0), " ")
+			shot.Lines[row] = strings.TrimRight(s.text(row, 0, len(s.grid.rows[row].cells), 0), " ")
+			if s.grid.rows[row].printed {
+				shot.Printed = row + 1
+			}
 		}
 		s.describeCursor(&shot)
 	})
@@ -46,7 +47,7 @@ func (s *Screen) Snapshot() (shot Snapshot) {
 }
 
 func (s *Screen) describeCursor(shot *Snapshot) {
-	cursor := s.emulator.CursorPosition()
+	cursor := s.grid.cursorAt()
 	column, row := cursor.X, cursor.Y
 	after := column
 	if drawnColumn, drawnRow, found := s.drawnCursor(); found {
@@ -58,16 +59,16 @@ func (s *Screen) describeCursor(shot *Snapshot) {
 	}
 	shot.CursorColumn, shot.CursorRow = column, row
 	shot.HintAtCursor = s.has(after, row, hintStyles)
-	shot.BeforeCursor = s.text(row, 0, column, uv.AttrFaint)
+	shot.BeforeCursor = s.text(row, 0, column, faint)
 	shot.AfterCursor = s.text(row, after, shot.Columns, hintStyles)
 }
 
 // drawnCursor finds the cursor or selection that a program draws after hiding the terminal's
 // cursor, as one does that has lost the focus: the start of the lowest reverse video.
 func (s *Screen) drawnCursor() (column, row int, found bool) {
-	for row := s.emulator.Height() - 1; row >= 0 && s.sequences.changed[modeCursor]; row-- {
-		for column := range s.emulator.Width() {
-			if s.has(column, row, uv.AttrReverse) {
+	for row := len(s.grid.rows) - 1; row >= 0 && s.sequences.changed[modeCursor]; row-- {
+		for column := range s.grid.rows[row].cells {
+			if s.has(column, row, reverse) {
 				return column, row, true
 			}
 		}
@@ -76,8 +77,7 @@ func (s *Screen) drawnCursor() (column, row int, found bool) {
 }
 
 func (s *Screen) has(column, row int, attributes uint8) bool {
-	cell := s.emulator.CellAt(column, row)
-	return cell != nil && cell.Style.Attrs&attributes != 0
+	return s.grid.at(column, row).attributes&attributes != 0
 }
 
 // text returns part of a row, with spaces for the cells that have one of the blanked attributes.
@@ -85,12 +85,10 @@ func (s *Screen) text(row, from, to int, blanked uint8) string {
 	var line strings.Builder
 	line.Grow(max(0, to-from))
 	for column := from; column < to; column++ {
-		switch cell := s.emulator.CellAt(column, row); {
-		case cell == nil:
-		case cell.Style.Attrs&blanked != 0:
+		if s.has(column, row, blanked) {
 			line.WriteByte(' ')
-		default:
-			line.WriteString(cell.Content) // Empty in the second half of a wide character.
+		} else {
+			s.grid.appendText(&line, s.grid.at(column, row))
 		}
 	}
 	return line.String()

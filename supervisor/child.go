@@ -72,7 +72,7 @@ func (c *child) kill(target int, sent syscall.Signal) {
 func (c *child) awaitChange() waitStatus {
 	waitFor := -1
 	if runtime.GOOS != "linux" {
-		waitFor = c.pid // There are no orphans, and gopsutil has children of its own to wait for.
+		waitFor = c.pid // There are no orphans, and a notifier's status is for whoever started it.
 	}
 	for {
 		var status unix.WaitStatus

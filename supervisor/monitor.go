@@ -14,6 +14,8 @@ import (
 
 	"seance/internal/install"
 	"seance/internal/proc"
+	"seance/internal/session"
+	"seance/internal/store"
 	"seance/internal/trace"
 	"seance/pty"
 )
@@ -100,6 +102,7 @@ func Monitor(args []string) {
 		trace.Printf(asMonitor, "the wrapper died")
 		m.hangUp()
 		pty.Rescue(outer, args[2])
+		store.RetireAbandoned(session.EnclosingFolder())
 	}
 }
 
