@@ -138,7 +138,8 @@ func TestARowHasTheContractsFields(t *testing.T) {
 	newPuppet(l, "p")
 	var rows []map[string]any
 	l.Check(json.Unmarshal([]byte(l.Run("seance", "ps", "--json")), &rows))
-	for field := range strings.FieldsSeq("id name state confirmed detail outcome since started pid cwd tty host profile model surface session_id subagents tokens exit_code") {
+	for field := range strings.FieldsSeq("id name state confirmed detail outcome since started pid cwd tty host profile model surface session_id subagents tokens exit_code " +
+		"agent missed background title branch reply unread muted cost_usd context_percent number ending") {
 		if _, there := rows[0][field]; !there {
 			t.Errorf("%s is missing", field)
 		}
@@ -160,6 +161,9 @@ func TestSessionsAreFoundByAnyOfTheirNames(t *testing.T) {
 	exits(t, l.Try("seance", "rename", "two"), 2, "--help")
 	l.Run("seance", "rename", "two", "one")
 	exits(t, l.Try("seance", "peek", "one"), 1, b.Row().ID)
+	handle := fmt.Sprint("one:", b.Row().Number)
+	contains(t, l.Run("seance", "explain", handle), b.Row().ID)
+	contains(t, l.Run("seance", "ps")+l.Run("seance", "__complete", "peek", ""), handle+" ", handle+"\t")
 	l.Run("seance", "kill", id)
 	contains(t, l.Run("seance", "explain", "one"), b.Row().ID)
 	exits(t, l.Try("seance", "peek", id), 5, "has ended")

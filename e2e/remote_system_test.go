@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"encoding/json"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,11 +46,23 @@ func TestSessionsOnAnotherMachine(t *testing.T) {
 		exits(t, on("jump"), 0, there.Row().TTY)
 		exits(t, on("peek", "api"), 0, "Allow once")
 
+		contains(t, near.Try("seance", "status", "--all-hosts").Stdout, "1 needs input, 1 idle")
+		exits(t, on("peek", "--prompt", "api"), 0, "rm -rf ./x")
+
+		// A stand-in's `hermes` runs its arguments, and so these come from inside a session.
+		exits(t, near.Try("hermes", "seance", "answer", "--host=far", "--caller=", "api", "allow"), 1, "inside")
+		exits(t, near.Try("hermes", "seance", "send", "--host=far", "--raw", "api", "/yolo"), 1, "inside")
+		equal(t, "the state", far.PS()[0].State, status.NeedsInput)
+
+		near.Script("notified", `echo "$SEANCE_TITLE: $SEANCE_BODY" >> "$HOME/notices"`)
+		near.Write(".config/seance/config.toml", near.Read(".config/seance/config.toml")+"\n[notify]\ncommand = [\""+near.Path("notified")+"\"]\n")
 		top := near.Start("seance", "top", "--all-hosts")
 		for _, shown := range []string{"cannot reach down", "local", "Needs input"} {
 			top.Await(shown)
 		}
+		contains(t, awaitFile(near, "notices"), "api", "far", "needs input", "rm -rf ./x")
 		top.Press("ga")
+		top.Await("1 │ rm -rf ./x")
 		top.Await("y allow once")
 		top.Press("y")
 		top.Await("Answered: allow")
@@ -56,6 +70,8 @@ func TestSessionsOnAnotherMachine(t *testing.T) {
 
 		exits(t, on("answer", "api", "deny"), 1, "not waiting")
 		exits(t, on("interrupt", "api"), 0, "stopped")
+		exits(t, on("mute", "api"), 0, "")
+		equal(t, "whether it is muted", far.PS()[0].Muted, true)
 		exits(t, on("rename", "api", "new name"), 0, "")
 		exits(t, on("kill", "new name"), 0, "has ended")
 		exits(t, on("events", "new name"), 0, `"exited"`)
@@ -66,4 +82,26 @@ func TestSessionsOnAnotherMachine(t *testing.T) {
 		exits(t, near.Try("seance", "ps", "--host=-oProxyCommand=touch x"), 1, "cannot reach")
 		equal(t, "whether any text ran", strings.TrimSpace(near.Run("find", near.Home, far.Home, "-name", "x")), "")
 	})
+}
+
+func TestAConnectionIsSharedUnlessTheUserSaysOtherwise(t *testing.T) {
+	near, far := standIn(t), lab.NewStandIn(t)
+	// The far side notes the connection that each call came by.
+	far.Script("noting/seance", `echo "$SSH_CONNECTION" >> "$HOME/connections"; exec `+far.Bin+`/seance "$@"`)
+	far.SetPath(far.Path("noting"))
+	near.Connect(far)
+	settings := near.Read("ssh.conf")
+	connections := func(more string) int {
+		near.Write("ssh.conf", settings+more)
+		far.Write("connections", "")
+		for range 2 {
+			near.Run("seance", "status", "--host", "far")
+		}
+		return len(slices.Compact(slices.Collect(strings.Lines(far.Read("connections")))))
+	}
+	equal(t, "the connections by default", connections(""), 1)
+	equal(t, "the connections of a user who refuses to share", connections("ControlMaster no\n"), 2)
+	equal(t, "the connections of a user with a master of their own", connections("ControlPath "+near.Path("own")+"\n"), 2)
+	sockets, _ := filepath.Glob(near.Path("run/seance-ssh-*/*"))
+	equal(t, "our sockets", len(sockets), 1)
 }

@@ -34,7 +34,7 @@ func TestTopAndJumpInTmux(t *testing.T) {
 
 		step(t, l, "it shows the row, its cost and its screen", func(*testing.T) {
 			l.Until("the row", func() bool {
-				return regexp.MustCompile(`❯ +api#.* +Needs input +\d+s +1.0k +\d+% +\d+M +Pending approval`).MatchString(screen.Text())
+				return regexp.MustCompile(`(?s)❯ +api#.* +Needs input +\d+s left .*Pending approval.*1.0k tokens · \d+% CPU · \d+M`).MatchString(screen.Text())
 			}, screen.Text)
 			screen.Await("Allow once")
 			l.Until("the status bar", func() bool { return strings.Contains(screen.Screen.Snapshot().Lines[24], "1 needs input, 1 idle") }, screen.Text)
@@ -75,7 +75,7 @@ func TestTopAndJumpInTmux(t *testing.T) {
 			screen.Await("1 of 1")
 			screen.Resize(44, 12, 0, 0)
 			l.Until("a narrow view", func() bool {
-				return strings.Contains(screen.Text(), "DETAIL") && !strings.Contains(screen.Text(), "MEM") && strings.HasPrefix(screen.Screen.Snapshot().Lines[10], "Enter jump")
+				return strings.Contains(screen.Text(), "DETAIL") && !strings.Contains(screen.Text(), "TITLE") && strings.HasPrefix(screen.Screen.Snapshot().Lines[10], "Enter jump")
 			}, screen.Text)
 		})
 		step(t, l, "it kills only when told twice, and then selects nothing", func(t *testing.T) {
