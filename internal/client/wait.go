@@ -78,7 +78,7 @@ func (l Local) awaited(queries []string) (store.Store, map[string]bool, error) {
 // reachedBy reports whether the wait for this row is over, and with which exit code.
 func (g Goal) reachedBy(row status.Row) (code int, reached bool) {
 	switch {
-	case !row.Confirmed:
+	case !row.Confirmed && !row.Silent(): // A session that never gives a sign would hold a wait for ever.
 		return 0, false
 	// A prompt or a stop ends the wait even so: the jobs' turn could never start.
 	case g.Background && row.Background > 0 && row.State == status.Idle:

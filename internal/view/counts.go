@@ -18,7 +18,7 @@ func Count(entries []Entry) Counts {
 	counts := Counts{States: map[status.State]int{}}
 	for i := range entries {
 		counts.States[entries[i].State]++
-		if done(&entries[i].Row) {
+		if entries[i].Done() {
 			counts.Done++
 		}
 	}

@@ -15,8 +15,6 @@ import (
 
 const doneLabel = "Done"
 
-func done(row *status.Row) bool { return row.State == status.Idle && row.Unread }
-
 // Joined joins the parts that are not empty.
 func Joined(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
@@ -30,7 +28,7 @@ func State(row *status.Row) Cell {
 		cell.Style = Orange
 	case row.State == status.Running:
 		cell.Style = Blue
-	case done(row):
+	case row.Done():
 		cell = Cell{doneLabel, Green}
 	case row.State == status.Idle:
 		cell.Style = Plain
