@@ -6,25 +6,31 @@ import (
 	"time"
 )
 
+// chat is a conversation, with how its last turn ended.
+type chat struct {
+	Conversation
+	last Result
+}
+
 // noteChat moves the signal's conversation, which had the id `was`, to the end of the list.
 func (m *Machine) noteChat(was string, s Signal) {
-	chat := Conversation{SessionID: s.Conversation, Surface: s.Surface}
-	m.chats = slices.DeleteFunc(m.chats, func(c Conversation) bool {
+	var noted chat
+	m.chats = slices.DeleteFunc(m.chats, func(c chat) bool {
 		same := c.SessionID == was || c.SessionID == s.Conversation
 		if same {
-			chat.Activity, chat.Surface = c.Activity, cmp.Or(s.Surface, c.Surface)
+			noted = c
 		}
 		// A UI with one conversation at a time leaves it without a hook on /resume.
 		return same || s.Habits.OneConversation && c.Surface == s.Surface && c.State == Idle
 	})
-	m.chats = bounded(m.chats, chat, maxOpen)
+	noted.SessionID, noted.Surface = s.Conversation, cmp.Or(s.Surface, noted.Surface)
+	m.chats = bounded(m.chats, noted, maxOpen)
 }
 
 func (m *Machine) noteResult(conversation string) {
 	for i := range m.chats {
-		if chat := &m.chats[i]; chat.SessionID == conversation {
-			idle := m.last.idle()
-			chat.Outcome, chat.Detail = idle.Outcome, idle.Detail
+		if m.chats[i].SessionID == conversation {
+			m.chats[i].last = Result{Outcome: m.last.Outcome, Cause: m.last.Cause}
 		}
 	}
 }
@@ -42,29 +48,32 @@ func (m *Machine) conversations(now time.Time) []Conversation {
 			}
 		}
 	}
-	if len(m.chats) == 0 || len(m.chats) == 1 && cmp.Or(m.chats[0].Surface, m.facts.Surface) == m.facts.Surface {
+	if len(m.chats) == 1 && cmp.Or(m.chats[0].Surface, m.facts.Surface) == m.facts.Surface {
 		return nil
 	}
-	return slices.Clone(m.chats)
+	var list []Conversation
+	for _, chat := range m.chats {
+		list = append(list, chat.Conversation)
+	}
+	return list
 }
 
-func (m *Machine) chatActivity(chat Conversation) Activity {
-	var turns []*turn
-	var prompts []Prompt
-	for _, t := range m.turns {
+func (m *Machine) chatActivity(chat chat) Activity {
+	var open doings
+	for _, t := range m.ownTurns() {
 		if t.conversation == chat.SessionID {
-			turns, prompts = append(turns, t), append(prompts, t.prompts...)
+			open.turns, open.prompts = append(open.turns, t), append(open.prompts, t.prompts...)
 		}
 	}
-	subagents := 0
+	for _, work := range m.work {
+		if work.conversation == chat.SessionID {
+			open.work = append(open.work, work)
+		}
+	}
 	for _, sub := range m.subagents {
 		if sub.parent == chat.SessionID {
-			subagents++
+			open.subagents++
 		}
 	}
-	idle := Activity{State: Idle, Confirmed: true, Outcome: chat.Outcome}
-	if chat.Outcome == Failed {
-		idle.Detail = chat.Detail
-	}
-	return activity(turns, prompts, subagents, idle)
+	return open.activity(chat.last.idle())
 }

@@ -21,16 +21,23 @@ type sight struct {
 // display is the latest sight, and what has been made of it.
 type display struct {
 	sight
-	prompt   *Prompt   // The one on display, unless a hook has closed it.
-	closedAt time.Time // When a prompt or a turn last ended.
-	provenAt time.Time // When an idle sight will have lasted long enough to end turns.
+	prompt   *Prompt    // The one on display, unless a hook has closed it.
+	spent    PromptKind // Of one that has ended, but may stay on the screen.
+	closedAt time.Time  // When a prompt or a turn last ended.
+	provenAt time.Time  // When an idle sight will have lasted long enough to end turns.
 }
 
 // lost reports whether the program has shown its status before, and now does not.
 func (d *display) lost() bool { return d.witness != unseen && d.state == "" }
 
-// close discounts the prompt on display, which has ended ahead of the redraw.
-func (d *display) close(now time.Time) { d.prompt, d.closedAt = nil, now }
+// close discounts the prompt on display, which has ended ahead of the redraw. Its kind is needed
+// only if the screen cannot be read.
+func (d *display) close(kind PromptKind, now time.Time) {
+	d.prompt, d.spent, d.closedAt = nil, d.ask, now
+	if d.lost() {
+		d.spent = kind
+	}
+}
 
 // showsWork reports whether the program shows itself busy with what may be a turn.
 func (m *Machine) showsWork() bool {
@@ -42,25 +49,22 @@ func (m *Machine) show(seen sight, now time.Time) {
 	if seen == before {
 		return
 	}
-	m.display.sight, m.display.prompt = seen, nil
+	m.display.sight, m.display.prompt, m.screen.dialog = seen, nil, nil
 	if seen.state != Idle {
 		m.display.provenAt = time.Time{}
 	}
-	for _, t := range m.turns {
-		if !t.hooked() {
-			t.witness = seen.witness
-		}
+	if seen.witness == byReport || seen.state != "" && seen.ask != m.display.spent {
+		m.display.spent = ""
+	}
+	if at := m.shownTurn(); at >= 0 {
+		m.turns[at].witness = seen.witness
 	}
 	switch seen.state {
 	case NeedsInput:
-		// A password prompt often follows an approval at once, and has no hook of its own.
-		if seen.ask == Password || !m.heard || now.Sub(m.display.closedAt) >= displayLag {
-			m.prompted++
-			m.display.prompt = &Prompt{Serial: m.prompted, Kind: seen.ask, Text: seen.subject, Reported: seen.witness == byReport}
-		}
+		m.showPrompt(seen, now)
 	case Running:
 		// Where Hermes's hooks work, a busy sight that no Enter explains is only late.
-		if m.showsWork() && len(m.ownTurns()) == 0 && (m.keys.entered || !m.heard || m.foreign) {
+		if m.showsWork() && len(m.ownTurns())+len(m.work) == 0 && (m.keys.entered || !m.heard || m.foreign) {
 			m.begin(seen.witness)
 		}
 	case Idle:
@@ -70,6 +74,17 @@ func (m *Machine) show(seen sight, now time.Time) {
 		} else if before.witness != unseen && before.state != Idle {
 			m.wentIdle(now)
 		}
+	}
+}
+
+func (m *Machine) showPrompt(seen sight, now time.Time) {
+	// A password prompt often follows an approval at once, and has no hook of its own.
+	if seen.ask != Password && m.heard && now.Sub(m.display.closedAt) < displayLag {
+		m.display.spent = seen.ask
+	}
+	if seen.ask != m.display.spent {
+		m.prompted++
+		m.display.prompt = &Prompt{Serial: m.prompted, Kind: seen.ask, Text: seen.subject, Reported: seen.witness == byReport}
 	}
 }
 
@@ -85,6 +100,7 @@ func (m *Machine) wentIdle(now time.Time) {
 			if t.stop.state == asked && t.then == "" {
 				t.stop.believe(now)
 			}
+		case t.stop.state == believed && m.mayStartLate(t):
 		case t.stop.state != notAsked || !m.heard && !afterInterrupt:
 			m.endAsShown(t, now)
 		case m.heard:
@@ -93,6 +109,12 @@ func (m *Machine) wentIdle(now time.Time) {
 			m.display.provenAt = now.Add(displayLag)
 		}
 	}
+}
+
+// mayStartLate reports whether a hook may yet announce a turn that is only shown. Before the first
+// turn, having heard no hook does not mean that there is no plugin.
+func (m *Machine) mayStartLate(t *turn) bool {
+	return m.screen.look.Habits.StartsLate && !t.hooked() && (m.heard || t.serial == 1 && t.witness == byScreen)
 }
 
 func (m *Machine) idleProven(now time.Time) {

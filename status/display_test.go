@@ -28,7 +28,42 @@ func TestTheScreen(t *testing.T) {
 		"nor to go on holding":               {child, childStop, shell, enter, busy, 3 * second, "idle"},
 		"nor is Enter on nothing":            {start, busy, end, enter, "idle completed"},
 		"or at an idle prompt":               {with(idle, drafted), enter, "idle"},
+		"a closed prompt may stay on it":     {start, a, asking, answered, unreadable, hour, asking, "running", password, askingPassword},
+		"even if it was drawn late":          {start, a, answered, asking, unreadable, hour, asking, "running"},
+		"or could not be read then":          {start, busy, a, unreadable, hour, answered, second, asking, "running"},
+		"but not if it was never drawn":      {start, busy, a, answered, second, asking, "needs_input Pending approval"},
+		"a busy look in a turn opens none":   {idle, busy, password, busy, turnCount(1)},
+		"nor does a hold that lapses in one": {start, busy, next, enter, nextStops, second, held(""), turnCount(2)},
 		"with no plugin a held turn opens":   {idle, busy, enter, with(busy, drafted), ctrlC, enter, 5 * second, "running", idle, "running?", hour, "idle interrupted"},
+	}.check(t, AgentHermes)
+}
+
+func TestAUIThatQueuesPrompts(t *testing.T) {
+	emptied := with(queueing, func(s *Signal) { s.Look.Draft = false })
+	stops := ends("t", Interrupted)
+	stories{
+		"Ctrl-C keeps the queue":  {start, queueing, enter, emptied, ctrlC, idle, stops, held(TypedPrompt), next, ends("u", Completed), "idle completed"},
+		"each prompt gets a turn": {start, queueing, enter, enter, idle, end, next, ends("u", Completed), held(TypedPrompt), third, ends("v", Completed), "idle completed"},
+		"until one does not come": {start, queueing, enter, enter, idle, end, second, next, ends("u", Completed), "idle completed"},
+		"Enter alone queues none": {start, emptied, enter, ctrlC, stops, "idle interrupted"},
+		"another UI drops them":   {start, with(busy, drafted), enter, ctrlC, stops, "idle interrupted"},
+	}.check(t, AgentHermes)
+}
+
+func TestAUIThatStartsLate(t *testing.T) {
+	late := func(s *Signal) { s.Look.Habits.StartsLate = true }
+	busy, idle := with(busy, late), with(idle, late)
+	stories{
+		"an idle screen proves no stop":  {idle, busy, ctrlC, idle, 4999 * ms, "idle? interrupted", ms, "idle interrupted"},
+		"since the turn may yet begin":   {idle, busy, ctrlC, idle, second, start, "running", turnCount(1)},
+		"also after other turns":         {start, end, idle, enter, busy, ctrlC, idle, "idle? interrupted"},
+		"but not with no plugin":         {idle, busy, idle, "idle", busy, ctrlC, idle, "idle interrupted"},
+		"nor where it reports":           {idle, working, ctrlC, resting, "idle interrupted"},
+		"nor once a hook has come":       {unwatched, busy, ctrlC, idle, "idle interrupted"},
+		"a new prompt is a new turn":     {idle, busy, ctrlC, idle, with(idle, drafted), enter, busy, "running", turnCount(2)},
+		"Enter alone is not":             {idle, busy, ctrlC, idle, enter, "idle? interrupted"},
+		"nor a prompt with no Ctrl-C":    {start, end, idle, enter, busy, with(idle, drafted), enter, "running"},
+		"nor one typed while it is busy": {idle, busy, ctrlC, with(busy, drafted), enter, "running"},
 	}.check(t, AgentHermes)
 }
 
@@ -37,7 +72,7 @@ func TestCtrlC(t *testing.T) {
 	stories{
 		"it is believed for 5 s":                  {start, ctrlC, 4 * second, ctrlC, 999 * ms, "idle? interrupted", ms, "running"},
 		"a response may cross with it":            {start, ctrlC, hook(APIResponse, "t"), "idle? interrupted", hook(TurnEnd, "t"), "idle interrupted"},
-		"but shows that a draft took it":          {start, with(busy, drafted), ctrlC, hook(APIResponse, "t"), idle, "running"},
+		"but shows that a draft took it":          {start, with(busy, drafted), ctrlC, keyLag, hook(APIResponse, "t"), idle, "running"},
 		"a turn may complete all the same":        {start, ctrlC, end, "idle completed"},
 		"a second, over a draft, changes nothing": {start, ctrlC, with(busy, drafted), ctrlC, "idle? interrupted"},
 		"a prompt typed after it waits":           {start, busy, ctrlC, with(busy, drafted), enter, "running", idle, "running", hook(TurnEnd, "t"), hour, "idle interrupted"},
@@ -47,6 +82,13 @@ func TestCtrlC(t *testing.T) {
 		"one UI stops at a prompt":                {start, with(asking, stopsAtPrompt), a, ctrlC, answered, "running", hook(TurnEnd, "t"), "idle interrupted"},
 		"the other only denies":                   {start, asking, a, ctrlC, answered, idle, "running"},
 		"with several at work it is silent":       {start, inChat("d", next), ctrlC, "running"},
+		"a later response takes it back":          {start, ctrlC, keyLag, hook(APIResponse, "t"), "running"},
+		"so does a later error":                   {start, ctrlC, apiError, "idle? interrupted", keyLag, apiError, "running Retrying"},
+		"after which Hermes may yet stop":         {start, ctrlC, keyLag, apiError, hook(TurnEnd, "t"), "idle interrupted"},
+		"but not after two":                       {start, ctrlC, keyLag, apiError, apiError, hook(TurnEnd, "t"), "idle failed Failed: HTTP 429"},
+		"nor after a final one":                   {start, ctrlC, keyLag, with(apiError, func(s *Signal) { s.Retry = "" }), hook(TurnEnd, "t"), "idle failed Failed: HTTP 429"},
+		"a denial leaves an earlier belief":       {start, ctrlC, password, ctrlC, busy, "idle? interrupted"},
+		"but not an earlier doubt":                {start, with(busy, drafted), ctrlC, password, ctrlC, idle, "running"},
 		"its time is kept":                        {ctrlC, second, enter, has(func(v View) time.Duration { return v.LastCtrlC.Sub(v.Started.Time) }, 0)},
 		"a turn that it stops is not resent":      {start, enter, end, next, ctrlC, nextStops, "idle interrupted"},
 		"nor one that is not watched":             {start, enter, end, hook(PromptSubmit, "u"), nextStops, "idle interrupted"},

@@ -14,29 +14,44 @@ func (m *Machine) applyHook(s Signal) {
 	m.heard = m.heard || s.Kind != Resync // A reporter tells every terminal of a resync.
 	switch s.Kind {
 	case SessionStart:
-		if !s.OfSubagent && len(m.ownTurns()) == 0 {
+		if !s.OfSubagent && !s.Side && len(m.ownTurns()) == 0 {
 			m.expect(StartUp, startUpHold, s.At)
 		}
+	case Ready:
+		m.notePlace(s)
+	case ConversationOpen:
+		m.openConversation(s)
 	case Interrupt:
 		m.reset(s)
 	case ConversationEnd:
 		m.endWhere(func(t *turn) bool { return t.hooked() && t.conversation == s.Conversation }, Interrupted, "", s.At)
-		m.chats = slices.DeleteFunc(m.chats, func(c Conversation) bool { return c.SessionID == s.Conversation })
+		m.chats = slices.DeleteFunc(m.chats, func(c chat) bool { return c.SessionID == s.Conversation })
 	case SubagentStart:
 		m.startSubagent(s)
 	case SubagentStop:
 		m.stopSubagent(s)
+	case WorkStart:
+		m.startWork(s)
+	case WorkEnd:
+		m.endWork(s)
+	case JobStart:
+		m.jobs.start(s)
+	case JobEnd:
+		m.endJob(s)
 	case Resync:
 		m.resync(s)
+	case Titled:
 	default:
-		m.applyToWork(s)
+		m.route(s)
 	}
+	m.noteTitle(s)
+	m.noteCost(s)
 }
 
 // reset handles /new, /reset and the interrupt event. The plugin names the new conversation,
 // beside which others may be running; `seance ctl` speaks for the whole session.
 func (m *Machine) reset(s Signal) {
-	m.last = Result{}
+	m.last = lastTurn{}
 	for _, t := range m.ownTurns() {
 		if !s.FromPlugin || t.hooked() && t.conversation == s.Conversation {
 			m.end(t, Interrupted, "", s.At)
@@ -45,7 +60,7 @@ func (m *Machine) reset(s Signal) {
 	if !s.FromPlugin {
 		m.expectNothing()
 	}
-	m.noteSurface(s)
+	m.notePlace(s)
 }
 
 // resync forgets what a process said before; it goes on to repeat what still holds.
@@ -55,7 +70,7 @@ func (m *Machine) resync(s Signal) {
 	for _, t := range m.turns {
 		if t.pid == s.PID {
 			t.tools, t.prompts = nil, nil
-			if t.ofSubagent {
+			if t.role == ofSubagent {
 				m.subagent(t.conversation, t.pid)
 			}
 		}
@@ -65,17 +80,22 @@ func (m *Machine) resync(s Signal) {
 // forget drops what a process had open outside its turns.
 func (m *Machine) forget(pid int) {
 	m.subagents = slices.DeleteFunc(m.subagents, func(sub *subagent) bool { return sub.pid == pid })
+	m.work.forget(pid)
+	m.jobs.forget(pid)
 	m.strays = slices.DeleteFunc(m.strays, func(p Prompt) bool { return p.pid == pid })
 }
 
-// applyToWork handles a hook that belongs to a turn, or to a prompt outside any.
-func (m *Machine) applyToWork(s Signal) {
+// route passes a hook to its turn, or to the prompts outside any.
+func (m *Machine) route(s Signal) {
 	// The answer to a stray prompt is not for a turn that has begun since.
 	if s.Turn == "" && s.Ask != "" && (len(m.strays) > 0 || s.FromPlugin && m.find(s) == nil) {
 		m.facts.Tokens += s.Tokens
 		m.applyToPrompts(&m.strays, s)
 	} else if t := m.turnFor(s); t != nil {
-		m.noteFacts(t, s)
+		m.facts.Tokens += s.Tokens
+		if t.role == own {
+			m.noteFacts(t, s)
+		}
 		m.applyToPrompts(&t.prompts, s)
 		m.applyToTurn(t, s)
 	}
@@ -106,39 +126,19 @@ func (m *Machine) turnFor(s Signal) *turn {
 	return nil
 }
 
-func (m *Machine) noteFacts(t *turn, s Signal) {
-	m.facts.Tokens += s.Tokens
-	if t.ofSubagent {
-		return
-	}
-	m.hooked = max(m.hooked, t.serial)
-	m.facts.Model = cmp.Or(s.Model, m.facts.Model)
-	m.facts.Cwd = cmp.Or(s.Cwd, m.facts.Cwd)
-	m.noteSurface(s)
-	// Compressing a conversation gives it a new id in the middle of a turn.
-	if s.Conversation != "" && (s.Conversation != t.conversation || s.Kind == PromptSubmit || m.facts.SessionID == "") {
-		m.noteChat(t.conversation, s)
-		t.conversation, m.facts.SessionID = s.Conversation, s.Conversation
-	}
-}
-
-func (m *Machine) noteSurface(s Signal) {
-	if m.facts.Surface == "" {
-		m.facts.Surface, m.unattended = s.Surface, s.Habits.Unattended
-	}
-}
-
 func (m *Machine) applyToTurn(t *turn, s Signal) {
 	switch s.Kind {
 	case PromptSubmit:
 		if s.Turn == "" {
 			t.carryOn()
+			t.prompts = nil
 		}
 	case PreToolUse:
-		// A watched turn that does go on is taken back later anyway.
-		if crossed := t.witness == watched && s.At.Sub(m.keys.ctrlCAt) < keyLag; !crossed {
+		// Only a watched turn that does go on is sure to be taken back later.
+		if t.witness != watched {
 			t.carryOn()
 		}
+		m.signOfLife(t, s.At)
 		t.retry = ""
 		if s.Ask == "" && !slices.Contains(t.tools, tool{s.Key, s.Tool}) {
 			t.tools = bounded(t.tools, tool{s.Key, s.Tool}, maxOpen)
@@ -149,11 +149,12 @@ func (m *Machine) applyToTurn(t *turn, s Signal) {
 		t.carryOn()
 	case APIResponse:
 		t.trouble, t.retry = "", ""
-		t.stop.unlessBelieved(notAsked) // Unless it crossed with the key, the turn has gone on.
+		m.signOfLife(t, s.At)
 	case APIError:
 		t.trouble, t.retry = s.Cause, s.Retry
+		m.signOfTrouble(t, s)
 	case LLMComplete:
-		t.reply = s.Reply
+		t.reply, t.replyLine, t.pursuesGoal = s.Reply, s.ReplyLine, s.Goal == GoalActive
 		if t.witness == watched {
 			t.verdictBy = s.At.Add(verdictWait)
 		} else {

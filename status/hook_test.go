@@ -48,6 +48,9 @@ func TestTurns(t *testing.T) {
 		"a hook takes over a seen turn":    {idle, enter, busy, counts(1, 1, 0), start, counts(1, 1, 1), idle, hour, "running", end, "idle completed"},
 		"even one that names no turn":      {idle, enter, busy, ctl(PromptSubmit), idle, "running", busy, unreadable, hour, "running"},
 		"but a subagent's does not":        {idle, enter, busy, childTurn, start, counts(1, 1, 1), childStop, "running"},
+		"the plugin says how to stop one":  {with(start, func(s *Signal) { s.Request.Address = "here" }), sideTurn, has(func(v View) string { return v.Stopper.Address }, "here")},
+		"a failure told outweighs a reply": {start, reply, ends("t", Failed), "idle failed Failed: the turn ended without a reply"},
+		"an exit in a hold has no outcome": {start, enter, end, exit, "exited"},
 		"turns bring facts":                {placed, hook(APIResponse, "t"), facts("m /w ui c 2")},
 		"a subagent's only its tokens":     {with(placed, func(s *Signal) { s.OfSubagent = true }), facts("2")},
 		"so does a prompt outside any":     {with(hook(ApprovalRequest, ""), func(s *Signal) { s.Model, s.Tokens = "m", 2 }), facts("2")},
@@ -62,23 +65,25 @@ func TestTurns(t *testing.T) {
 		"nor a hold":                       {hook(SessionStart, ""), hook(Interrupt, ""), hook(TurnEnd, ""), with(ctl(TurnEnd), func(s *Signal) { s.Turn = "x" }), "running?"},
 		"a resync keeps what it lists":     {start, keyed(PreToolUse, "a"), keyed(ApprovalRequest, "b"), with(hook(Resync, ""), func(s *Signal) { s.Open = []string{"t"} }), "running", has(func(v View) int { return v.Subagents }, 0)},
 		"and another process's work":       {start, keyed(PreToolUse, "a"), with(hook(Resync, ""), otherProcess), "running a"},
-		"it is no sign that hooks work":    {idle, hook(Resync, ""), busy, "running"},
+		"it is no sign that hooks work":    {idle, hook(Resync, ""), busy, "running", start, end, idle, hook(Resync, ""), busy, "idle completed"},
 	}.check(t, AgentHermes)
 }
 
 func TestCtlSpeaksForTheWholeSession(t *testing.T) {
 	stories{
-		"any sign of work opens a turn":   {with(ctl(PreToolUse), func(s *Signal) { s.Tool = "a" }), "running a", ctl(LLMComplete), "idle completed"},
-		"so does a prompt":                {ctl(ApprovalRequest), "needs_input Pending approval", ctl(ApprovalResponse), "running"},
-		"but not in a turn that it names": {with(ctl(PreToolUse), func(s *Signal) { s.Turn = "x" }), "idle"},
-		"any tool's end answers a prompt": {start, keyed(ApprovalRequest, "a"), ctl(PostToolUse), "running"},
-		"its interrupt ends every turn":   {start, inChat("d", next), ctl(Interrupt), "idle interrupted"},
-		"and a hold":                      {ctl(SessionStart), ctl(Interrupt), "idle"},
-		"as does its end":                 {ctl(SessionStart), ctl(SessionEnd), "idle"},
-		"its prompt takes Ctrl-C back":    {start, ctrlC, start, "idle? interrupted", ctl(PromptSubmit), "running", turnCount(1)},
-		"a turn with no chat is anyone's": {ctl(PromptSubmit), hook(LLMComplete, ""), "idle completed"},
-		"a chat's turn is not another's":  {unwatched, inChat("d", hook(LLMComplete, "")), "running", hook(LLMComplete, ""), "idle completed"},
-		"a subagent's is never meant":     {childTurn, ctl(LLMComplete), hour, "running 1 subagent"},
+		"any sign of work opens a turn":     {with(ctl(PreToolUse), func(s *Signal) { s.Tool = "a" }), "running a", ctl(LLMComplete), "idle completed"},
+		"so does a prompt":                  {ctl(ApprovalRequest), "needs_input Pending approval", ctl(ApprovalResponse), "running"},
+		"but not in a turn that it names":   {with(ctl(PreToolUse), func(s *Signal) { s.Turn = "x" }), "idle"},
+		"any tool's end answers a prompt":   {start, keyed(ApprovalRequest, "a"), ctl(PostToolUse), "running"},
+		"its interrupt ends every turn":     {start, inChat("d", next), ctl(Interrupt), "idle interrupted"},
+		"and a hold":                        {ctl(SessionStart), ctl(Interrupt), "idle"},
+		"as does its end":                   {ctl(SessionStart), ctl(SessionEnd), "idle"},
+		"its prompt takes Ctrl-C back":      {start, ctrlC, start, "idle? interrupted", ctl(PromptSubmit), "running", turnCount(1)},
+		"and closes the turn's prompts":     {ctl(ApprovalRequest), ctl(PromptSubmit), "running"},
+		"it speaks of a turn that is shown": {idle, busy, ctl(LLMComplete), "idle completed"},
+		"a turn with no chat is anyone's":   {ctl(PromptSubmit), hook(LLMComplete, ""), "idle completed"},
+		"a chat's turn is not another's":    {unwatched, inChat("d", hook(LLMComplete, "")), "running", hook(LLMComplete, ""), "idle completed"},
+		"a subagent's is never meant":       {childTurn, ctl(LLMComplete), hour, "running 1 subagent"},
 	}.check(t, AgentHermes)
 }
 
@@ -95,25 +100,31 @@ func TestPrompts(t *testing.T) {
 	expires := time.Unix(2e9, 0)
 	timed := with(keyed(ApprovalRequest, "a"), func(s *Signal) { s.Request = Request{Expires: expires, Choices: []string{"x"}} })
 	public := func(want OpenPrompt) fact { return has(func(v View) OpenPrompt { return *v.Prompt }, want) }
+	list := func(want ...OpenPrompt) fact { return has(func(v View) []OpenPrompt { return v.Row.Prompts }, want) }
 	a := keyed(ApprovalRequest, "a")
 	stories{
-		"an approval shows its command":    {start, a, "needs_input Pending approval: a", public(OpenPrompt{ID: "s-1", Kind: Approval})},
-		"a question its text":              {start, asks(PreToolUse, Question, "q"), "needs_input Waiting for user input: q", asks(PostToolUse, Question, "q"), "running"},
-		"a password nothing":               {start, asks(InputRequest, Password, "p"), "needs_input Waiting for user input: password", asks(InputResolved, Password, "p"), "running"},
-		"the row has its time and choices": {start, timed, public(OpenPrompt{ID: "s-1", Kind: Approval, Expires: &Time{expires}, Choices: []string{"x"}})},
-		"the oldest comes first":           {start, next, with(a, func(s *Signal) { s.Turn = "u" }), keyed(ApprovalRequest, "b"), promptIDs("s-1", "s-2")},
-		"a repeat is one prompt":           {start, a, a, promptIDs("s-1")},
-		"another key, text or kind is two": {start, a, retold("b", "a"), retold("a", "b"), asks(PreToolUse, Question, "a"), promptIDs("s-1", "s-2", "s-3", "s-4")},
-		"so is another handle":             {start, handled(ApprovalRequest, "1"), handled(ApprovalRequest, "2"), handled(ApprovalResponse, "2"), promptIDs("s-1"), has(func(v View) Answer { return v.Answer }, Answer{2, "once"})},
-		"the older hook says more":         {start, twin, a, twin, "needs_input Pending approval: a", promptIDs("s-1")},
-		"an answer names its prompt":       {start, a, keyed(ApprovalRequest, "b"), keyed(ApprovalResponse, "b"), promptIDs("s-1")},
-		"or closes the oldest of its kind": {start, asks(PreToolUse, Question, "q"), a, keyed(ApprovalRequest, "b"), hook(ApprovalResponse, "t"), promptIDs("s-1", "s-3")},
-		"any answers a prompt with no key": {start, hook(ApprovalRequest, "t"), keyed(PostToolUse, "a"), promptIDs("s-1"), keyed(ApprovalResponse, "a"), promptIDs()},
-		"a tool's end closes its own":      {start, a, keyed(PostToolUse, "a"), "running"},
-		"one with no turn joins the open":  {start, hook(ApprovalRequest, ""), end, "idle completed"},
-		"one with a turn stays in it":      {hook(ApprovalRequest, ""), start, a, keyed(ApprovalResponse, "a"), promptIDs("s-1")},
-		"so does what is no prompt":        {hook(ApprovalRequest, ""), unwatched, hook(LLMComplete, ""), hook(ApprovalResponse, ""), "idle completed"},
-		"a prompt takes Ctrl-C back":       {start, ctrlC, a, keyed(ApprovalResponse, "a"), "running"},
+		"an approval shows its command":       {start, a, "needs_input Pending approval: a", public(OpenPrompt{ID: "s-1", Kind: Approval})},
+		"a question its text":                 {start, asks(PreToolUse, Question, "q"), "needs_input Waiting for user input: q", asks(PostToolUse, Question, "q"), "running"},
+		"a password nothing":                  {start, asks(InputRequest, Password, "p"), "needs_input Waiting for user input: password", asks(InputResolved, Password, "p"), "running"},
+		"the row has its time and choices":    {start, timed, public(OpenPrompt{ID: "s-1", Kind: Approval, Expires: &Time{expires}, Choices: []string{"x"}})},
+		"the oldest comes first":              {start, next, with(a, func(s *Signal) { s.Turn = "u" }), keyed(ApprovalRequest, "b"), promptIDs("s-1", "s-2")},
+		"a repeat is one prompt":              {start, a, a, promptIDs("s-1")},
+		"another key, text or kind is two":    {start, a, retold("b", "a"), retold("a", "b"), asks(PreToolUse, Question, "a"), promptIDs("s-1", "s-2", "s-3", "s-4")},
+		"so is another handle":                {start, handled(ApprovalRequest, "1"), handled(ApprovalRequest, "2"), handled(ApprovalResponse, "2"), promptIDs("s-1"), has(func(v View) Answer { return v.Answer }, Answer{2, "once"})},
+		"the older hook says more":            {start, twin, a, twin, "needs_input Pending approval: a", promptIDs("s-1")},
+		"an answer names its prompt":          {start, a, keyed(ApprovalRequest, "b"), keyed(ApprovalResponse, "b"), promptIDs("s-1")},
+		"or closes the oldest of its kind":    {start, asks(PreToolUse, Question, "q"), a, keyed(ApprovalRequest, "b"), hook(ApprovalResponse, "t"), promptIDs("s-1", "s-3")},
+		"any answers a prompt with no key":    {start, hook(ApprovalRequest, "t"), keyed(PostToolUse, "a"), promptIDs("s-1"), keyed(ApprovalResponse, "a"), promptIDs()},
+		"a tool's end closes its own":         {start, a, keyed(PostToolUse, "a"), "running"},
+		"one with no turn joins the open":     {start, hook(ApprovalRequest, ""), end, "idle completed"},
+		"one with a turn stays in it":         {hook(ApprovalRequest, ""), start, a, keyed(ApprovalResponse, "a"), promptIDs("s-1")},
+		"so does what is no prompt":           {hook(ApprovalRequest, ""), unwatched, hook(LLMComplete, ""), hook(ApprovalResponse, ""), "idle completed"},
+		"but no other call's":                 {start, hook(ApprovalRequest, "t"), a, hook(PostToolUse, "t"), keyed(PostToolUse, "a"), promptIDs("s-1")},
+		"a question's tool needs no id":       {start, asks(PreToolUse, Question, ""), asks(PostToolUse, Question, ""), "running"},
+		"and is no tool at work":              {start, asks(PreToolUse, Question, "q"), asks(InputResolved, Question, "q"), "running"},
+		"a handle told again brings its time": {start, handled(ApprovalRequest, "1"), with(timed, func(s *Signal) { s.Request.Handle, s.Key = "1", "" }), promptIDs("s-1"), public(OpenPrompt{ID: "s-1", Kind: Approval, Expires: &Time{expires}})},
+		"several are listed":                  {start, a, list(), keyed(ApprovalRequest, "b"), list(OpenPrompt{ID: "s-1", Kind: Approval, Detail: "Pending approval: a"}, OpenPrompt{ID: "s-2", Kind: Approval, Detail: "Pending approval: b"})},
+		"a prompt takes Ctrl-C back":          {start, ctrlC, a, keyed(ApprovalResponse, "a"), "running"},
 	}.check(t, AgentHermes)
 }
 
@@ -152,12 +163,14 @@ func TestConversations(t *testing.T) {
 		"unless its surface is another": {busy, on("chat", start), chats("c chat running"), end, next, chats("c chat running")},
 		"the row is the most urgent":    {start, d, keyed(ApprovalRequest, "a"), "needs_input Pending approval: a", chats("c needs_input Pending approval: a", "d running")},
 		"each keeps its outcome":        {start, d, apiError, hook(TurnEnd, "t"), inChat("d", ends("u", Completed)), chats("c idle failed Failed: HTTP 429", "d idle completed")},
-		"and its subagents":             {start, d, child, end, inChat("d", nextStops), chats("c running 1 subagent", "d idle interrupted"), childStop, chats("c idle", "d idle interrupted")},
+		"and its subagents":             {start, d, child, end, inChat("d", nextStops), chats("c running 1 subagent", "d idle interrupted"), childStop, chats("c idle completed", "d idle interrupted")},
 		"eight idle ones are kept": append(many, has(func(v View) string {
 			return fmt.Sprint(len(v.Conversations), v.Conversations[0].SessionID, v.Conversations[1].SessionID)
 		}, "9cn2")),
 		"the id is the last prompt's":       {start, d, hook(APIResponse, "t"), id("d"), start, id("c"), inChat("", third), id("c")},
 		"compression renames a chat":        {start, inChat("e", hook(APIResponse, "t")), id("e"), chats()},
+		"even to an id that is listed":      {start, d, inChat("d", hook(APIResponse, "t")), chats()},
+		"a new one has no past":             {start, end, d, inChat("e", third), chats("c idle completed", "d running", "e running"), inChat("d", nextStops), on("ui", inChat("f", hook(PromptSubmit, "w"))), inChat("g", hook(PromptSubmit, "x")), chats("c idle completed", "d idle interrupted", "e running", "f ui running", "g running")},
 		"an end takes its turn and listing": {start, d, hook(ConversationEnd, ""), "running", chats(), inChat("d", hook(ConversationEnd, "")), "idle interrupted"},
 		"a surface with one forgets":        {on("one", start), end, on("one", d), chats()},
 		"but not one at work":               {on("one", start), on("one", d), chats("c one running", "d one running")},

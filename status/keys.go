@@ -13,6 +13,7 @@ const (
 type keys struct {
 	entered bool // Enter was pressed, and no turn has started since.
 	shell   bool // The last Enter ran a shell command, which looks busy but is no turn.
+	queued  int  // Prompts that wait for turns of their own.
 	ctrlCAt time.Time
 }
 
@@ -46,6 +47,23 @@ func (s *stop) unlessBelieved(state stopState) {
 // carryOn takes back a stop that the turn outlived.
 func (t *turn) carryOn() { t.stop = stop{} }
 
+// signOfLife takes a stop back, unless the sign may have crossed with the key.
+func (m *Machine) signOfLife(t *turn, now time.Time) {
+	if now.Sub(m.keys.ctrlCAt) >= keyLag {
+		t.carryOn()
+	}
+}
+
+// signOfTrouble is a weaker sign: Hermes may yet notice the key as it waits to try again, and
+// then ends the turn with no hook.
+func (m *Machine) signOfTrouble(t *turn, s Signal) {
+	wasBelieved := t.stop.state == believed
+	m.signOfLife(t, s.At)
+	if wasBelieved && s.Retry != "" {
+		t.stop.unlessBelieved(asked)
+	}
+}
+
 // judgeStop settles a belief that has run out.
 func (m *Machine) judgeStop(t *turn, now time.Time) {
 	if t.witness == watched || m.display.state == Running {
@@ -67,13 +85,12 @@ func (m *Machine) applyKey(s Signal) {
 }
 
 func (m *Machine) pressEnter(now time.Time) {
-	look, own := m.screen.look, m.ownTurns()
-	if len(own) > 0 {
-		last := own[len(own)-1]
-		last.then = TypedPrompt
-		if look.Draft && last.stop.state == believed {
-			last.stop = stop{state: asked} // The new prompt waits for this turn to unwind.
-		}
+	look := m.screen.look
+	if at := m.shownTurn(); at >= 0 && look.Draft && m.display.state == Idle && m.turns[at].stop.state == believed {
+		m.end(m.turns[at], Interrupted, "", now) // A hook that comes now is taken for the new prompt's.
+	}
+	if open := m.ownTurns(); len(open) > 0 {
+		m.typeAhead(open[len(open)-1], look)
 		return
 	}
 	// Hermes stays busy for a moment after a turn's last hook, and queues a prompt typed then.
@@ -83,13 +100,27 @@ func (m *Machine) pressEnter(now time.Time) {
 	m.keys.entered, m.keys.shell = true, look.Shell
 }
 
+// typeAhead handles Enter during a turn.
+func (m *Machine) typeAhead(t *turn, look Look) {
+	t.then = TypedPrompt
+	if !look.Draft {
+		return
+	}
+	if look.Habits.KeepsQueue {
+		m.keys.queued++
+	}
+	if t.stop.state == believed {
+		t.stop = stop{state: asked} // The new prompt waits for this turn to unwind.
+	}
+}
+
 func (m *Machine) pressCtrlC(now time.Time) {
 	m.keys.ctrlCAt = now
-	look, own := m.screen.look, m.ownTurns()
-	if len(own) != 1 {
+	look, open := m.screen.look, m.ownTurns()
+	if len(open) != 1 {
 		return // With several conversations at work, only the hooks can tell which one was stopped.
 	}
-	t := own[0]
+	t := open[0]
 	switch atPrompt := len(m.prompts()) > 0; {
 	case atPrompt && look.Habits.StopsAtPrompt:
 		t.stop.unlessBelieved(asked)

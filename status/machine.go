@@ -14,18 +14,22 @@ type Machine struct {
 
 	foreign    bool // The program is not Hermes, so its keys and its screen mean nothing.
 	unattended bool
+	attended   bool // Somebody was at the terminal at the latest signal.
 	suspended  bool
 	heard      bool // A hook has arrived, so turns need no other witness.
 
 	turns     []*turn // Open, oldest first.
 	ended     recentIDs
 	subagents []*subagent
-	chats     []Conversation
+	work      taskList
+	jobs      taskList
+	chats     []chat
 	next      expectation
 	// strays are the prompts that the plugin reports outside any turn, as from a script that a
 	// subagent runs. No hook would end a turn opened for them.
 	strays promptList
 
+	start   startUp
 	report  Report // The one that stands, if any.
 	screen  screen
 	display display
@@ -34,18 +38,9 @@ type Machine struct {
 	started  int // Counts own turns.
 	hooked   int // The latest of them that a hook reported.
 	prompted int // Counts prompts.
-	last     Result
+	last     lastTurn
 	results  []Result
 	answer   Answer
-}
-
-// Result is how one of the session's own turns ended.
-type Result struct {
-	Turn    int
-	Outcome Outcome
-	Cause   string
-	Reply   string
-	Missed  int // Prompts that timed out.
 }
 
 // Answer is Hermes's word that a prompt was answered.
@@ -70,9 +65,10 @@ type View struct {
 }
 
 // New returns the machine of a session that has just started. The agent is Hermes unless the row
-// names another, and a row that comes with a surface is a service's.
+// names another, and nobody types into a row that comes with a surface.
 func New(row Row, launch ...Launch) *Machine {
 	m := &Machine{facts: row, foreign: cmp.Or(row.Agent, AgentHermes) != AgentHermes, unattended: row.Surface != ""}
+	m.start = startUp{cmp.Or(launch...), row.Started.Add(startPatience)}
 	m.row = m.derive(row.Started.Time)
 	return m
 }
@@ -87,7 +83,7 @@ func (m *Machine) View() View {
 		Answer: m.answer, LastCtrlC: m.keys.ctrlCAt, Unattended: m.unattended, Next: m.next.why,
 	}
 	for _, t := range m.ownTurns() {
-		view.OwnTurn = t.serial
+		view.OwnTurn, view.Stopper = t.serial, t.stopper
 	}
 	return view
 }
@@ -97,6 +93,7 @@ func (m *Machine) Apply(s Signal) bool {
 	if m.row.State == Exited {
 		return false
 	}
+	m.attended = s.Attended
 	m.expire(s.At)
 	switch s.Source {
 	case Hook:
@@ -119,20 +116,8 @@ func (m *Machine) Apply(s Signal) bool {
 	return changed
 }
 
-func (m *Machine) applyFact(s Signal) {
-	switch s.Kind {
-	case Stop, Continue:
-		m.suspended = s.Kind == Stop
-	case Rename:
-		m.facts.Name = s.Name
-	case WorkerGone:
-		m.endWhere(func(t *turn) bool { return t.pid == s.PID }, Failed, "Hermes's backend ended", s.At)
-		m.forget(s.PID)
-	}
-}
-
 func (m *Machine) exited(row Row, s Signal) Row {
-	if m.silent() { // Programs clear their report just before they exit.
+	if m.unreported() { // Programs clear their report just before they exit.
 		row.Outcome = m.last.Outcome
 	}
 	row.ExitCode = s.Code
@@ -141,7 +126,7 @@ func (m *Machine) exited(row Row, s Signal) Row {
 
 // Deadline returns when the machine next needs a Timeout signal, or the zero time.
 func (m *Machine) Deadline() time.Time {
-	deadlines := []time.Time{m.screen.expires, m.display.provenAt, m.next.until}
+	deadlines := []time.Time{m.start.overdueAt, m.screen.expires, m.display.provenAt, m.next.until}
 	for _, t := range m.turns {
 		deadlines = append(deadlines, t.stop.until, t.verdictBy)
 	}
@@ -158,6 +143,9 @@ func (m *Machine) Deadline() time.Time {
 // expire acts on the deadlines that have passed.
 func (m *Machine) expire(now time.Time) {
 	passed := func(deadline time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
+	if passed(m.start.overdueAt) {
+		m.start.overdueAt = time.Time{}
+	}
 	if passed(m.screen.expires) {
 		m.lookExpired(now)
 	}

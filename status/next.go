@@ -9,8 +9,9 @@ type Reason string
 const (
 	StartUp     Reason = "start-up"       // A session has begun, which it can do with no turn.
 	TypedPrompt Reason = "a typed prompt" // Enter was pressed while Hermes was busy.
-	HandOver    Reason = "a hand-over"    // A subagent's result goes to its parent.
+	HandOver    Reason = "a hand-over"    // The result of a subagent or a job goes to the conversation.
 	Resend      Reason = "a resend"       // A prompt interrupted its own turn.
+	NextRound   Reason = "a goal"         // A judge decides whether it needs another round.
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	startUpHold = 2 * time.Second
 	// followUpHold bridges the gap between a turn and one that was waiting for it.
 	followUpHold = 500 * time.Millisecond
-	// handOverHold is the wait for the turn that takes a subagent's result, which all but always
+	// handOverHold is the wait for the turn that Hermes starts by itself, which all but always
 	// comes, and on a busy machine can take over a second to.
 	handOverHold = 3 * time.Second
 )
@@ -47,21 +48,39 @@ func (m *Machine) expectNothing() Reason {
 // expect, or still with the last.
 func (m *Machine) nothingCame(now time.Time) {
 	why := m.expectNothing()
-	if !m.showsWork() || len(m.ownTurns()) > 0 {
-		return
-	}
-	if m.heard {
+	switch {
+	case len(m.ownTurns()) > 0:
+	case !m.showsWork():
+		m.keys.queued = 0
+	case m.heard:
 		m.expect(why, followUpHold, now)
-	} else {
+	default:
 		m.begin(m.display.witness)
 	}
 }
 
-// sequel returns why a turn that ended in this way will be followed by another, or "".
-func (t *turn) sequel(outcome Outcome) Reason {
+// expectSequel holds Running if the turn that has ended will be followed by another.
+func (m *Machine) expectSequel(t *turn, outcome Outcome, now time.Time) {
+	switch {
+	case t.pursuesGoal && outcome == Completed:
+		m.expect(NextRound, handOverHold, now)
+	case m.keys.queued > 0:
+		m.expect(TypedPrompt, followUpHold, now)
 	// A prompt typed just as a turn ends interrupts its own turn instead, and Hermes sends it again.
-	if t.because != "" && t.witness == watched && outcome == Interrupted && t.stop.state == notAsked {
-		return Resend
+	case t.because != "" && t.witness == watched && outcome == Interrupted && t.stop.state == notAsked:
+		m.expect(Resend, followUpHold, now)
+	default:
+		m.expect(t.then, followUpHold, now)
 	}
-	return t.then
+}
+
+// handOver expects the turn that Hermes starts by itself, after any open one.
+func (m *Machine) handOver(why Reason, now time.Time) {
+	open := m.ownTurns()
+	for _, t := range open {
+		t.then = why
+	}
+	if len(open) == 0 {
+		m.expect(why, handOverHold, now)
+	}
 }

@@ -15,7 +15,7 @@ func (m *Machine) prompts() []Prompt {
 	for _, t := range m.turns {
 		open = append(open, t.prompts...)
 	}
-	if shown := m.display.prompt; len(open) == 0 && shown != nil && !m.belied(shown) {
+	if shown := cmp.Or(m.display.prompt, m.screen.dialog); len(open) == 0 && shown != nil && !m.belied(shown) {
 		open = promptList{*shown}
 	}
 	for i := range open {
@@ -27,7 +27,7 @@ func (m *Machine) prompts() []Prompt {
 
 // belied reports whether a report tells of a prompt for which a watched turn would have had a hook.
 func (m *Machine) belied(shown *Prompt) bool {
-	return shown.Reported && shown.Kind != Password && slices.ContainsFunc(m.turns, func(t *turn) bool { return t.witness == watched })
+	return shown.Reported && shown.Kind != Password && slices.ContainsFunc(m.ownTurns(), func(t *turn) bool { return t.witness == watched })
 }
 
 // applyToPrompts opens or closes a prompt, if the signal does either.
@@ -49,15 +49,18 @@ func (m *Machine) ask(list *promptList, s Signal) {
 	prompt := Prompt{Kind: s.Ask, Text: s.Subject, Hooked: true, Request: s.Request, pid: s.PID, key: s.Key, generic: s.Kind == InputRequest}
 	for i, open := range *list {
 		twins := open.generic != prompt.generic
-		repeated := open.key == prompt.key && open.Text == prompt.Text && open.Handle == prompt.Handle
-		if open.Kind != prompt.Kind || !twins && !repeated {
-			continue
+		switch {
+		case open.Kind != prompt.Kind:
+		case twins:
+			if open.generic {
+				prompt.Serial = open.Serial
+				(*list)[i] = prompt
+			}
+			return
+		case open.Handle == prompt.Handle && (open.Handle != "" || open.key == prompt.key && open.Text == prompt.Text):
+			(*list)[i].Expires = prompt.Expires
+			return
 		}
-		if twins && open.generic {
-			prompt.Serial = open.Serial
-			(*list)[i] = prompt
-		}
-		return
 	}
 	m.prompted++
 	prompt.Serial = m.prompted
@@ -66,17 +69,26 @@ func (m *Machine) ask(list *promptList, s Signal) {
 
 // resolve closes the oldest prompt that the signal answers.
 func (m *Machine) resolve(list *promptList, s Signal) {
-	at := slices.IndexFunc(*list, func(p Prompt) bool {
-		if s.Request.Handle != "" {
-			return p.Handle == s.Request.Handle
-		}
-		return (p.key == s.Key || s.Key == "" || p.key == "") && (s.Ask == "" || p.Kind == s.Ask)
-	})
-	// A tool with no id may be any of several, so its end answers no other tool's prompt.
-	if at < 0 || s.Kind == PostToolUse && s.FromPlugin && (*list)[at].key != s.Key {
+	at := slices.IndexFunc(*list, s.answers)
+	if at < 0 {
 		return
 	}
-	m.answer = Answer{Prompt: (*list)[at].Serial, Choice: s.Choice}
+	prompt := (*list)[at]
 	*list = slices.Delete(*list, at, at+1)
-	m.display.close(s.At)
+	m.answer = Answer{Prompt: prompt.Serial, Choice: s.Choice}
+	m.display.close(prompt.Kind, s.At)
+	if s.TimedOut && prompt.Kind != Password {
+		m.last.Missed++
+		m.last.lastMissed = prompt
+	}
+}
+
+func (s Signal) answers(p Prompt) bool {
+	switch {
+	case s.Request.Handle != "":
+		return p.Handle == s.Request.Handle
+	case s.Kind == PostToolUse && s.FromPlugin: // A tool with no id may be any of several.
+		return p.key == s.Key && (s.Key != "" || s.Ask == p.Kind)
+	}
+	return (p.key == s.Key || s.Key == "" || p.key == "") && (s.Ask == "" || p.Kind == s.Ask)
 }

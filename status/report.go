@@ -49,5 +49,5 @@ func (m *Machine) clearReport(now time.Time) {
 	m.showScreen(now)
 }
 
-// silent reports whether nothing at all tells what a program other than Hermes is doing.
-func (m *Machine) silent() bool { return m.foreign && !m.heard && m.report.State == "" }
+// unreported reports whether nothing at all tells what a program other than Hermes is doing.
+func (m *Machine) unreported() bool { return m.foreign && !m.heard && m.report.State == "" }

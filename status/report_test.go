@@ -21,6 +21,7 @@ var (
 	working = reports(ReportWorking)
 	done    = reports(ReportDone)
 	failure = reports(ReportError)
+	dialog  = looks(NeedsInput, Question)
 	cleared = reports(ReportCleared)
 )
 
@@ -31,26 +32,28 @@ func TestHermesReportsWithNoHooks(t *testing.T) {
 		return has(func(v View) bool { return !v.Prompts[0].Reported }, want)
 	}
 	stories{
-		"done completes a turn":           {resting, "idle", turnCount(0), working, "running", working, done, "idle completed", done, turnCount(1)},
-		"idle interrupts it":              {working, resting, "idle interrupted"},
-		"error fails it":                  {working, failure, failedAsReported},
-		"an end needs no start":           {resting, done, "idle completed", failure, failedAsReported, turnCount(2)},
-		"blocked needs input":             {working, blocked(Approval, "rm x"), "needs_input Pending approval: rm x", answerable(false), working, "running", turnCount(1)},
-		"for a question unless it says":   {blocked("", ""), "needs_input Waiting for user input", blocked(Password, "secret"), "needs_input Waiting for user input: password"},
-		"each message is a prompt":        {blocked(Approval, "a"), blocked(Approval, "a"), promptIDs("s-1"), blocked(Approval, "b"), promptIDs("s-2")},
-		"the screen then says nothing":    {resting, busy, password, "idle", working, idle, unreadable, hour, "running"},
-		"a report takes over its turn":    {idle, busy, working, done, "idle completed", turnCount(1)},
-		"or ends it":                      {idle, busy, done, "idle completed", turnCount(1)},
-		"the screen still shows a draft":  {working, with(idle, drafted), ctrlC, "running"},
-		"but no shell command":            {resting, shell, enter, working, "running"},
-		"Ctrl-C is a guess until idle":    {working, ctrlC, "idle? interrupted", resting, "idle interrupted"},
-		"and working outlives it":         {working, ctrlC, 5 * second, "running"},
-		"a typed prompt is bridged":       {working, enter, done, "running?", 400 * ms, working, "running", turnCount(2)},
-		"once cleared the screen speaks":  {password, working, cleared, answerable(true), idle, "idle", turnCount(1)},
-		"with no screen nothing is known": {working, cleared, "idle?", busy, "running", turnCount(1)},
-		"clearing nothing does nothing":   {cleared, "idle"},
-		"nor does an unknown state":       {working, reports("newer"), "running"},
-		"no app renames Hermes":           {from("codex", working), agent(AgentHermes)},
+		"done completes a turn":             {resting, "idle", turnCount(0), working, "running", working, done, "idle completed", done, turnCount(1)},
+		"idle interrupts it":                {working, resting, "idle interrupted"},
+		"error fails it":                    {working, failure, failedAsReported},
+		"an end needs no start":             {resting, done, "idle completed", failure, failedAsReported, turnCount(2)},
+		"blocked needs input":               {working, blocked(Approval, "rm x"), "needs_input Pending approval: rm x", answerable(false), working, "running", turnCount(1)},
+		"for a question unless it says":     {blocked("", ""), "needs_input Waiting for user input", blocked(Password, "secret"), "needs_input Waiting for user input: password"},
+		"each message is a prompt":          {blocked(Approval, "a"), blocked(Approval, "a"), promptIDs("s-1"), blocked(Approval, "b"), promptIDs("s-2")},
+		"the screen then says nothing":      {resting, busy, password, "idle", working, idle, unreadable, hour, "running"},
+		"but for a dialog opened when idle": {resting, dialog, with(dialog, drafted), "needs_input Waiting for user input", promptIDs("s-1"), idle, "idle", dialog, working, "running"},
+		"and not one left from a turn":      {working, dialog, "running", done, with(dialog, drafted), "idle completed"},
+		"a report takes over its turn":      {idle, busy, working, done, "idle completed", turnCount(1)},
+		"or ends it":                        {idle, busy, done, "idle completed", turnCount(1)},
+		"the screen still shows a draft":    {working, with(idle, drafted), ctrlC, "running"},
+		"but no shell command":              {resting, shell, enter, working, "running"},
+		"Ctrl-C is a guess until idle":      {working, ctrlC, "idle? interrupted", resting, "idle interrupted"},
+		"and working outlives it":           {working, ctrlC, 5 * second, "running"},
+		"a typed prompt is bridged":         {working, enter, done, "running?", 400 * ms, working, "running", turnCount(2)},
+		"once cleared the screen speaks":    {password, working, cleared, answerable(true), idle, "idle", turnCount(1)},
+		"with no screen nothing is known":   {working, cleared, "idle?", busy, "running", turnCount(1)},
+		"clearing nothing does nothing":     {cleared, "idle"},
+		"nor does an unknown state":         {working, reports("newer"), "running"},
+		"no app renames Hermes":             {from("codex", working), agent(AgentHermes)},
 	}.check(t, AgentHermes)
 }
 

@@ -34,7 +34,11 @@ func TestTheLongestWaitComesFirstAndThenTheLatestChange(t *testing.T) {
 	row := func(id string, state State, since int64) Row {
 		return Row{ID: id, Activity: Activity{State: state, Since: at(since)}}
 	}
-	want := []Row{row("z", NeedsInput, 1), row("y", NeedsInput, 2), row("x", Running, 1), row("w", Idle, 9), row("a", Idle, 3), row("b", Idle, 3)}
+	unread := func(row Row) Row {
+		row.Unread = true
+		return row
+	}
+	want := []Row{row("z", NeedsInput, 1), row("y", NeedsInput, 2), unread(row("v", Idle, 1)), unread(row("u", Idle, 2)), unread(row("x", Running, 1)), row("w", Idle, 9), row("a", Idle, 3), row("b", Idle, 3)}
 	got := slices.Clone(want)
 	slices.Reverse(got)
 	slices.SortStableFunc(got, ByUrgency)
@@ -49,7 +53,7 @@ func TestTheHistoryQuotesNothing(t *testing.T) {
 			return Row{Activity: Activity{Detail: detail}, Title: "chosen", Conversations: []Conversation{{Activity: Activity{Detail: detail}}}}
 		}
 		live := row(detail)
-		live.Prompt, live.Reply = &OpenPrompt{}, "hello"
+		live.Prompt, live.Prompts, live.Reply = &OpenPrompt{}, []OpenPrompt{{}}, "hello"
 		equal(t, "the history's row", live.Unquoted(), row(want))
 		equal(t, "the live row", live.Conversations[0].Detail, detail)
 	}

@@ -39,6 +39,7 @@ var (
 	asking     = looks(NeedsInput, Approval)
 	password   = looks(NeedsInput, Password)
 	shell      = with(idle, func(s *Signal) { s.Look.Draft, s.Look.Shell = true, true })
+	queueing   = with(busy, func(s *Signal) { s.Look.Draft, s.Look.Habits.KeepsQueue = true, true })
 	unreadable = Signal{Kind: Redraw, Source: Screen}
 )
 
@@ -88,9 +89,12 @@ type run struct {
 	trail []string
 }
 
-func newRun(agent string) *run {
+// newRun starts from a confirmed Idle, if the agent is Hermes.
+func newRun(agent string) *run { return launched(agent, Launch{Service: true}) }
+
+func launched(agent string, launch Launch) *run {
 	now := time.Unix(1e9, 0)
-	r := &run{Machine: New(Row{ID: "s", Started: Time{now}, Agent: agent}), now: now}
+	r := &run{Machine: New(Row{ID: "s", Started: Time{now}, Agent: agent}, launch), now: now}
 	r.trail = []string{stateOf(r.Row().Activity)}
 	return r
 }
@@ -146,10 +150,12 @@ type fact struct {
 // stories names lists of signals, durations, facts, and strings that describe the row's activity.
 type stories map[string][]any
 
-func (all stories) check(t *testing.T, agent string) {
+func (all stories) check(t *testing.T, agent string) { all.checkFrom(t, agent, Launch{Service: true}) }
+
+func (all stories) checkFrom(t *testing.T, agent string, launch Launch) {
 	for name, steps := range all {
 		t.Run(name, func(t *testing.T) {
-			r := newRun(agent)
+			r := launched(agent, launch)
 			for i, step := range steps {
 				if want, isActivity := step.(string); isActivity {
 					step = fact{func(v View) string { return describe(v.Activity) }, want}

@@ -9,6 +9,7 @@ const lookLife = 2 * time.Second
 type screen struct {
 	look    Look
 	expires time.Time // Zero while the screen can be read.
+	dialog  *Prompt   // A dialog of the UI's own, at which its report stays idle.
 }
 
 func (m *Machine) applyLook(look Look, now time.Time) {
@@ -16,12 +17,19 @@ func (m *Machine) applyLook(look Look, now time.Time) {
 		return
 	}
 	if look.State == "" {
+		m.screen.look.Draft = m.screen.look.Draft || look.Draft // A long draft can hide the rest.
 		if m.screen.look.State != "" && m.screen.expires.IsZero() {
 			m.screen.expires = now.Add(lookLife)
 		}
 		return
 	}
-	m.screen = screen{look: look}
+	if look.Ask != Question {
+		m.screen.dialog = nil
+	} else if m.screen.look.Ask != Question && m.display.witness == byReport && m.display.state == Idle {
+		m.prompted++
+		m.screen.dialog = &Prompt{Serial: m.prompted, Kind: Question}
+	}
+	m.screen.look, m.screen.expires = look, time.Time{}
 	m.facts.Surface, m.unattended = look.Surface, look.Habits.Unattended
 	m.showScreen(now)
 }

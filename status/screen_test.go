@@ -15,16 +15,16 @@ func TestALookExpires(t *testing.T) {
 		"its prompt goes with it":             {start, password, unreadable, 2 * second, "running", password, promptIDs("s-2")},
 		"it no longer takes Ctrl-C back":      {unwatched, busy, unreadable, ctrlC, 5 * second, "idle interrupted"},
 		"nor does its draft count":            {start, with(busy, drafted), unreadable, 2 * second, ctrlC, "idle? interrupted"},
+		"an unreadable one may add a draft":   {start, busy, with(unreadable, drafted), unreadable, ctrlC, "running"},
 		"a screen never read says nothing":    {unreadable, hour, "idle"},
 	}.check(t, AgentHermes)
 }
 
 func TestAHoldHasAReason(t *testing.T) {
-	because := func(want Reason) fact { return has(func(v View) Reason { return v.Next }, want) }
 	stories{
-		"start-up":       {hook(SessionStart, ""), because(StartUp), start, because("")},
-		"a typed prompt": {start, busy, enter, end, hour, because(TypedPrompt), idle, second, because("")},
-		"a hand-over":    {start, child, childStop, end, because(HandOver)},
-		"a resend":       {start, enter, end, next, nextStops, because(Resend)},
+		"start-up":       {hook(SessionStart, ""), held(StartUp), start, held("")},
+		"a typed prompt": {start, busy, enter, end, hour, held(TypedPrompt), idle, second, held("")},
+		"a hand-over":    {start, child, childStop, end, held(HandOver)},
+		"a resend":       {start, enter, end, next, nextStops, held(Resend)},
 	}.check(t, AgentHermes)
 }

@@ -135,6 +135,7 @@ type Habits struct {
 	OneConversation bool // It has one at a time, and can leave it without a hook.
 	StopsAtPrompt   bool // Ctrl-C at a prompt ends the turn, besides denying the prompt.
 	KeepsQueue      bool // Each prompt typed during a turn gets a turn of its own, even after Ctrl-C.
+	StartsLate      bool // It shows a turn, and takes Ctrl-C, before the turn has begun and can be stopped.
 }
 
 // Report is what a program says of its own status. Whatever it prints can forge one.
@@ -220,10 +221,7 @@ func (p Prompt) Detail() string {
 	case Password:
 		return label + ": password"
 	}
-	if p.Text == "" {
-		return label
-	}
-	return label + ": " + p.Text
+	return labelled(label, p.Text)
 }
 
 // Look is what a screen of Hermes's says. The zero value says nothing.

@@ -53,14 +53,7 @@ func (m *Machine) stopSubagent(s Signal) {
 		return
 	}
 	m.ended.add(s.Key)
-	m.endWhere(func(t *turn) bool { return t.ofSubagent && t.conversation == s.Key }, "", "", s.At)
+	m.endWhere(func(t *turn) bool { return t.role == ofSubagent && t.conversation == s.Key }, "", "", s.At)
 	m.subagents = slices.DeleteFunc(m.subagents, func(sub *subagent) bool { return sub.id == s.Key })
-	// Hermes hands the subagent's result to the parent as a new turn, after any open one.
-	own := m.ownTurns()
-	for _, t := range own {
-		t.then = HandOver
-	}
-	if len(own) == 0 {
-		m.expect(HandOver, handOverHold, s.At)
-	}
+	m.handOver(HandOver, s.At)
 }

@@ -15,7 +15,7 @@ func HabitsOf(surface string) status.Habits {
 	case SurfaceClassic:
 		return status.Habits{OneConversation: true, StopsAtPrompt: true}
 	case SurfaceTUI:
-		return status.Habits{KeepsQueue: true}
+		return status.Habits{KeepsQueue: true, StartsLate: true}
 	case "":
 		return status.Habits{}
 	}
