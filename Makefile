@@ -5,43 +5,53 @@ export CGO_ENABLED = 0
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 SEANCE = resources/bin/seance
 
-.PHONY: build install uninstall test race fuzz lint demo picture bench dist clean
+.PHONY: build install uninstall unit test test-system race mutate fuzz lint demo picture bench dist clean
 
 build:
 	$(BUILD) -o $(SEANCE) ./cmd/seance
 	ln -sf seance resources/bin/hermes
 
-# The binary is renamed into place, so that sessions which run the old one are undisturbed.
 install: build
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(SEANCE) '$(DESTDIR)$(PREFIX)/bin/.seance.next'
-	mv -f '$(DESTDIR)$(PREFIX)/bin/.seance.next' '$(DESTDIR)$(PREFIX)/bin/seance'
-	packaging/share.sh $(SEANCE) '$(DESTDIR)$(PREFIX)/share'
-	$(if $(DESTDIR),,'$(PREFIX)/bin/seance' install $(INSTALL_FLAGS))
+	packaging/prefix.sh install '$(DESTDIR)$(PREFIX)' $(SEANCE)
+	$(if $(DESTDIR),,'$(PREFIX)/lib/seance/seance' install $(INSTALL_FLAGS))
 
-uninstall:
-	$(if $(DESTDIR),,'$(PREFIX)/bin/seance' uninstall)
-	cd '$(DESTDIR)$(PREFIX)' && rm -f bin/seance share/man/man1/seance.1 share/bash-completion/completions/seance \
-		share/zsh/site-functions/_seance share/fish/vendor_completions.d/seance.fish
+# The checkout's own build does it, because the seance in PREFIX may be the Séance app.
+uninstall: build
+	$(if $(DESTDIR),,$(SEANCE) uninstall $(UNINSTALL_FLAGS))
+	packaging/prefix.sh uninstall '$(DESTDIR)$(PREFIX)'
+
+unit:
+	@e2e/needs.sh unit
+	go test ./...
 
 # Most tests wait on Hermes rather than compute, so more run at once than there are cores.
 test:
-	go test -tags e2e,system -count=1 -timeout 20m -parallel 4 ./...
+	@e2e/needs.sh test
+	go run ./internal/lab/fetch
+	go test -tags e2e -count=1 -timeout 20m -parallel 4 $(TEST_FLAGS) ./...
+
+test-system:
+	@e2e/needs.sh test-system
+	go run ./internal/lab/fetch -system
+	e2e/isolated.sh go test -tags system -count=1 -timeout 20m -parallel 4 $(TEST_FLAGS) ./e2e
 
 race:
-	CGO_ENABLED=1 LAB_RACE=1 go test -race -count=1 -timeout 30m -parallel 3 ./...
+	@e2e/needs.sh test-system
+	CGO_ENABLED=1 LAB_RACE=1 e2e/isolated.sh go test -tags e2e,system -race -count=1 -timeout 40m -parallel 3 $(TEST_FLAGS) ./...
+
+mutate:
+	go run ./status/mutate
 
 FUZZTIME ?= 30s
 fuzz:
-	go test ./pty -run '^$$' -fuzz FuzzKeys -fuzztime $(FUZZTIME)
-	go test ./pty -run '^$$' -fuzz FuzzScreen -fuzztime $(FUZZTIME)
-	go test ./hooks -run '^$$' -fuzz FuzzFrames -fuzztime $(FUZZTIME)
-	go test ./internal/headroom -run '^$$' -fuzz FuzzHash -fuzztime $(FUZZTIME)
-	go test ./internal/yamledit -run '^$$' -fuzz FuzzAdd -fuzztime $(FUZZTIME)
+	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file found; do \
+		go test "$${file%/*}" -run '^$$' -fuzz "^$${found#func }\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint:
 	golangci-lint run
-	GOOS=linux go vet ./...
+	GOOS=linux go vet -tags e2e ./...
+	GOOS=linux go vet -tags system ./e2e
 	GOOS=darwin go vet ./...
 	ruff check .
 	ruff format --check .

@@ -283,7 +283,8 @@ func (l *Lab) PS(flags ...string) []view.Entry {
 func (l *Lab) Until(what string, holds func() bool, evidence ...func() string) {
 	l.T.Helper()
 	for pause, deadline := time.Millisecond, time.Now().Add(Patience); !holds(); pause = min(2*pause, 25*time.Millisecond) {
-		if time.Sleep(pause); time.Now().After(deadline) {
+		time.Sleep(pause)
+		if time.Now().After(deadline) {
 			for _, more := range evidence {
 				what += "\n" + more()
 			}

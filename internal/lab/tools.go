@@ -3,6 +3,7 @@ package lab
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -48,13 +49,40 @@ var headroomBin = sync.OnceValues(func() (string, error) {
 	return virtualEnvironment("headroom-ai[proxy]==0.42.0")
 })
 
-// virtualEnvironment installs packages from PyPI once, into the user's cache.
+// Fetch builds seance and installs what a tier of the tests runs, so that a download that fails
+// does so once, and not in every test.
+func Fetch(system bool) error {
+	tools := []func() (string, error){build, hermesBin, headroomBin}
+	if system {
+		tools = []func() (string, error){build, hermesBin}
+	}
+	var faults []error
+	for _, get := range tools {
+		_, err := get()
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+// virtualEnvironment installs packages from PyPI, and returns the folder of their programs.
 func virtualEnvironment(requirements ...string) (string, error) {
+	dir, err := installedOnce(requirements[0], func(dir string) [][]string {
+		return [][]string{
+			{"python3", "-m", "venv", dir},
+			{dir + "/bin/pip", "install", "--quiet", "uv"},
+			append([]string{dir + "/bin/uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", dir + "/bin/python"}, requirements...),
+		}
+	})
+	return filepath.Join(dir, "bin"), err
+}
+
+// installedOnce returns a folder in the user's cache, in which these commands have been run.
+func installedOnce(name string, steps func(dir string) [][]string) (dir string, err error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "seance-venvs", regexp.MustCompile(`\W+`).ReplaceAllString(requirements[0], "-"))
+	dir = filepath.Join(cache, "seance-venvs", regexp.MustCompile(`\W+`).ReplaceAllString(name, "-"))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -64,19 +92,15 @@ func virtualEnvironment(requirements ...string) (string, error) {
 	}
 	defer lock.Close()
 	_ = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
-	bin, done := filepath.Join(dir, "bin"), filepath.Join(dir, "installed")
+	done := filepath.Join(dir, "installed")
 	if _, err := os.Stat(done); err == nil {
-		return bin, nil
+		return dir, nil
 	}
-	fmt.Fprintf(os.Stderr, "Installing %s into %s, once.\n", requirements[0], dir)
-	for _, step := range [][]string{
-		{"python3", "-m", "venv", dir},
-		{bin + "/pip", "install", "--quiet", "uv"},
-		append([]string{bin + "/uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", bin + "/python"}, requirements...),
-	} {
+	fmt.Fprintf(os.Stderr, "Installing %s into %s, once.\n", name, dir)
+	for _, step := range steps(dir) {
 		if err := runTool(dir, nil, step...); err != nil {
-			return "", err
+			return "", fmt.Errorf("cannot install %s; check that its registry can be reached: %w", name, err)
 		}
 	}
-	return bin, os.WriteFile(done, nil, 0o644)
+	return dir, os.WriteFile(done, nil, 0o644)
 }
