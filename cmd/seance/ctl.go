@@ -3,17 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"seance/hooks"
+	"seance/internal/client"
 	"seance/internal/config"
 	"seance/internal/control"
-	"seance/internal/install"
 	"seance/internal/session"
 	"seance/status"
 )
@@ -35,8 +33,8 @@ func ctlCommand() *cobra.Command {
 			}
 			isHook := len(words) > 0 && words[0] == "hermes-hook"
 			if !isHook || session.EnclosingFolder() == "" {
-				if app := install.NextOnPath("seance"); app != "" {
-					return syscall.Exec(app, append([]string{"seance", "ctl"}, args...), os.Environ())
+				if err := becomeApp(append([]string{"ctl"}, args...)); err != nil {
+					return err
 				}
 			}
 			switch {
@@ -62,7 +60,8 @@ func applyHook(cmd *cobra.Command, name status.Kind) error {
 		payload, err = argumentOrInput(cmd, "-", payloadLimit)
 	}
 	var event hooks.Event
-	if payload = strings.TrimSpace(strings.TrimPrefix(payload, "\uFEFF")); err == nil && payload != "" {
+	payload = strings.TrimSpace(strings.TrimPrefix(payload, "\uFEFF"))
+	if err == nil && payload != "" {
 		event, err = hooks.Decode([]byte(payload))
 	}
 	if err != nil {
@@ -71,7 +70,7 @@ func applyHook(cmd *cobra.Command, name status.Kind) error {
 	if folder := session.EnclosingFolder(); folder != "" {
 		event = event.Clipped()
 		event.Name, event.PID, event.Watched = name, 0, false
-		ctx, cancel := withTimeout(cmd.Context(), quickAnswer)
+		ctx, cancel := client.WithTimeout(cmd.Context(), client.QuickAnswer)
 		defer cancel()
 		_, err = control.Call(ctx, folder, control.Request{Op: control.Hook, Event: &event})
 	} else if settings, _ := config.Load(); settings.HermesHooks {

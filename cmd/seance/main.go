@@ -1,5 +1,5 @@
-// Command seance tells what Hermes Agent sessions are doing. Called as `hermes`, it is the
-// wrapper that watches one.
+// Command seance tells what Hermes Agent sessions are doing. Called as `hermes`, or by another
+// program's name, it is the wrapper that watches one.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seance/internal/control"
+	"seance/internal/install"
 	"seance/internal/text"
 	"seance/supervisor"
 )
@@ -20,24 +21,45 @@ import (
 var version = "unknown"
 
 func main() {
-	switch filepath.Base(os.Args[0]) {
-	case "hermes":
-		supervisor.Wrap(os.Args[1:])
-	case supervisor.MonitorName:
-		supervisor.Monitor(os.Args[1:])
+	name, args := filepath.Base(os.Args[0]), os.Args[1:]
+	switch {
+	case name == "hermes":
+		supervisor.Wrap(args)
+	case name == supervisor.MonitorName:
+		supervisor.Monitor(args)
+	case !install.IsOwnName(name):
+		supervisor.StandIn(name, args)
 	default:
-		if err := run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr); err != nil {
-			if err.Error() != "" {
-				fmt.Fprintln(os.Stderr, "seance:", text.Block(err.Error()))
-			}
-			os.Exit(control.AsFailure(err).Code)
-		}
+		exit(runOrBecomeApp(args))
 	}
 }
 
-// run runs one verb. `top` and calls from other machines come through here too.
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+func exit(err error) {
+	if err == nil {
+		return
+	}
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "seance:", text.Block(err.Error()))
+	}
+	os.Exit(control.AsFailure(err).Code)
+}
+
+func runOrBecomeApp(args []string) error {
 	root := rootCommand()
+	if !isOurs(root, args) {
+		if err := becomeApp(args); err != nil {
+			return err
+		}
+	}
+	return execute(context.Background(), root, args, os.Stdin, os.Stdout, os.Stderr)
+}
+
+// run runs one verb for a call from another machine.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	return execute(ctx, rootCommand(), args, stdin, stdout, stderr)
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.SetArgs(args)

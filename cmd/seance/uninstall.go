@@ -8,28 +8,45 @@ import (
 
 	"seance/internal/hermes"
 	"seance/internal/store"
+	"seance/internal/text"
 )
 
 func uninstallCommand() *cobra.Command {
 	var dryRun, purge bool
+	var unwrap []string
 	verb := &cobra.Command{
 		Use: "uninstall", Short: "Take back all that install did", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			in := newInstaller(cmd, dryRun)
-			in.UninstallLinks()
-			for _, p := range hermes.Profiles() {
-				in.UninstallPlugins(p)
+			if purge && len(unwrap) > 0 {
+				return usageError(cmd, "--wrap takes back one program, and cannot be used with --purge")
 			}
+			in, err := newInstaller(cmd, dryRun)
+			if err != nil {
+				return err
+			}
+			if len(unwrap) > 0 {
+				for _, name := range unwrap {
+					in.Unwrap(name)
+				}
+				return summarise(cmd, in, nil)
+			}
+			in.UninstallAliases()
+			in.UninstallPathLines()
+			in.UninstallLinks()
+			in.UninstallPlugins(hermes.Profiles())
 			sessions, err := store.Open()
 			if _, missing := os.Stat(sessions.Root()); err != nil || missing != nil {
 				return errors.Join(summarise(cmd, in, nil), err)
-			} else if !purge {
-				return summarise(cmd, in, []string{"Kept the history in " + sessions.Root() + "; `seance uninstall --purge` removes it."})
 			}
-			in.RemoveHistory(sessions.Root())
+			if !purge {
+				// By now there may be no seance to run again with --purge.
+				return summarise(cmd, in, []string{"Kept the history; `rm -r " + text.ShellWord(sessions.Root()) + "` removes it."})
+			}
+			in.RemoveHistory(sessions)
 			return summarise(cmd, in, nil)
 		},
 	}
+	verb.Flags().StringArrayVar(&unwrap, "wrap", nil, "only stop standing in for the program of this `name`")
 	verb.Flags().BoolVar(&dryRun, "dry-run", false, dryRunUsage)
 	verb.Flags().BoolVar(&purge, "purge", false, "also remove the history of sessions")
 	return verb

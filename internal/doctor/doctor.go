@@ -2,10 +2,11 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"seance/internal/config"
@@ -47,7 +48,14 @@ func (r *report) add(check string, verdict Verdict, fix, format string, args ...
 // Examine runs every check.
 func Examine(ctx context.Context) []Finding {
 	var r report
-	program := r.checkPath()
+	// Several checks write, and so does the Hermes that they start.
+	if err := install.ForeignHome(hermes.Profiles()...); err != nil {
+		r.add("home", Fault, "seance doctor", "%v, so Hermes runs bare here and nothing was checked; run this as that user, without sudo", err)
+		return r.findings
+	}
+	program := r.checkHermes(ctx)
+	r.checkWrapped()
+	r.checkAliases()
 	settings := r.checkSettings()
 	r.checkStore()
 	throughHeadroom := false
@@ -57,29 +65,10 @@ func Examine(ctx context.Context) []Finding {
 	}
 	r.profile = ""
 	r.checkProxy(ctx, settings, throughHeadroom)
+	r.checkCommand("jump", settings.JumpCommand, "`seance jump` runs")
+	r.checkCommand("notify", settings.NotifyCommand, "notifications also go to")
 	r.checkNotifications(settings)
 	return r.findings
-}
-
-// checkPath returns the real Hermes, or "".
-func (r *report) checkPath() string {
-	first := cmp.Or(install.OnPath("hermes")...)
-	const mend = "seance install && exec $SHELL"
-	switch {
-	case first == "":
-		r.add("wrapper", Fault, mend, "the wrapper is not on PATH")
-	case !install.IsSeance(first):
-		r.add("wrapper", Fault, mend, "the wrapper is not first on PATH: %s is", first)
-	default:
-		r.add("wrapper", OK, "", "%s is first on PATH", first)
-	}
-	program := install.NextOnPath("hermes")
-	if program == "" {
-		r.add("hermes", Fault, "pipx install hermes-agent", "there is no Hermes on PATH")
-	} else {
-		r.add("hermes", OK, "", "the wrapper runs %s", program)
-	}
-	return program
 }
 
 func editCommand(path string) string { return "${EDITOR:-vi} " + text.ShellWord(path) }
@@ -111,17 +100,41 @@ func (r *report) checkStore() {
 		r.add("state", Fault, "export XDG_STATE_HOME=A_WRITABLE_FOLDER", "%v", err)
 	} else {
 		r.add("state", OK, "", "%s is writable", sessions.Root())
+		r.checkStateIsFound(sessions.Root())
+	}
+}
+
+// checkStateIsFound looks for the sessions as a command would that no interactive shell started.
+func (r *report) checkStateIsFound(root string) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return
+	}
+	usual := filepath.Join(home, ".local", "state", "seance")
+	found, _ := filepath.EvalSymlinks(usual)
+	if actual, _ := filepath.EvalSymlinks(root); found == actual {
+		return
+	}
+	makeRoom := "mkdir -p " + text.ShellWord(filepath.Dir(usual))
+	if _, err := os.Lstat(usual); err == nil {
+		makeRoom = "mv " + text.ShellWord(usual) + " " + text.ShellWord(usual+".old")
+	}
+	r.add("state-variable", Warning, makeRoom+" && ln -s "+text.ShellWord(root)+" "+text.ShellWord(usual),
+		"XDG_STATE_HOME is set here; if only interactive shells set it, cron and `seance ps --host` look in %s and report no sessions", usual)
+}
+
+func (r *report) checkCommand(table string, command []string, use string) {
+	if len(command) == 0 {
+		return
+	}
+	if path, err := exec.LookPath(command[0]); err != nil {
+		r.add(table+"-command", Fault, editCommand(config.Path()), "cannot run [%s] command: %v", table, err)
+	} else {
+		r.add(table+"-command", OK, "", "%s %s", use, path)
 	}
 }
 
 func (r *report) checkNotifications(settings config.Settings) {
-	if command := settings.NotifyCommand; len(command) > 0 {
-		if path, err := exec.LookPath(command[0]); err != nil {
-			r.add("notify-command", Fault, editCommand(config.Path()), "cannot run [notify] command: %v", err)
-		} else {
-			r.add("notify-command", OK, "", "notifications also go to %s", path)
-		}
-	}
 	if !settings.DesktopNotifications {
 		r.add("notifications", OK, "", "desktop and terminal notifications are off")
 	} else if err := notify.CheckDesktop(); err != nil {

@@ -2,15 +2,9 @@ package doctor
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/shirou/gopsutil/v3/process"
+	"sync"
 
 	"seance/hooks"
 	"seance/internal/config"
@@ -30,10 +24,9 @@ func (r *report) checkProfile(ctx context.Context, p hermes.Profile, program str
 	if settings.HermesHooks {
 		plugins = append(plugins, install.Plugin{Name: install.StatusPlugin, Profile: p})
 	}
-	baseURL, _ := hermesConfig.Get("model", "base_url")
-	proxied := hooks.SameServer(fmt.Sprint(baseURL), settings.HeadroomURL)
+	proxied := hooks.SameServer(hermesConfig.BaseURL(), settings.HeadroomURL)
 	tool := install.Plugin{Name: install.HeadroomPlugin, Profile: p}
-	if hidden := hermesConfig.HidingHeadroom(); tool.Installed() && len(hidden) > 0 {
+	if hidden := hermesConfig.Hiding(install.HeadroomToolset); tool.Installed() && len(hidden) > 0 {
 		r.add("headroom-tool", Warning, "seance install --headroom", "Hermes hides the Headroom tool on %s", strings.Join(hidden, ", "))
 	}
 	if tool.Installed() {
@@ -41,21 +34,23 @@ func (r *report) checkProfile(ctx context.Context, p hermes.Profile, program str
 	} else if proxied {
 		r.add("headroom-tool", Warning, "seance install --headroom", "Hermes goes through Headroom, but lacks seance's tool to read its markers")
 	}
-	probed := ""
+	probe := sync.OnceValue(func() hermes.Probe { return p.Probe(ctx, program) })
 	for _, plugin := range plugins {
-		if !r.checkPlugin(plugin, hermesConfig) || program == "" {
+		loads := r.checkPlugin(plugin, hermesConfig) && program != "" && r.checkLoading(plugin, probe())
+		if plugin.Name != install.StatusPlugin || program == "" {
 			continue
 		}
-		if probed == "" {
-			probed = probe(ctx, program, p)
+		if loads {
+			r.checkAbilities(probe())
+		} else {
+			r.checkAbilities(nil)
 		}
-		r.checkLoading(plugin, probed)
 	}
 	r.checkGateway(p, plugins)
 	return proxied
 }
 
-func (r *report) checkPlugin(plugin install.Plugin, hermesConfig install.Config) bool {
+func (r *report) checkPlugin(plugin install.Plugin, hermesConfig hermes.Config) bool {
 	mend := "seance install"
 	if plugin.Name == install.HeadroomPlugin {
 		mend += " --headroom"
@@ -79,45 +74,28 @@ func (r *report) checkPlugin(plugin install.Plugin, hermesConfig install.Config)
 	return false
 }
 
-// probe has Hermes load its plugins, and returns what it printed. Hermes loads them to look for
-// a command that it does not know, and then only complains.
-func probe(ctx context.Context, program string, p hermes.Profile) string {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	command := exec.CommandContext(ctx, program, "-p", p.Name, "seance-probe")
-	command.Env = append(os.Environ(), "SEANCE_PROBE=1", "HERMES_HOME="+p.Home)
-	command.WaitDelay = time.Second
-	output, _ := command.CombinedOutput()
-	return string(output) + "\n"
-}
-
-func (r *report) checkLoading(plugin install.Plugin, probed string) {
-	switch {
-	case strings.Contains(probed, "seance-probe: loaded "+plugin.Name+"\n"):
+func (r *report) checkLoading(plugin install.Plugin, probe hermes.Probe) bool {
+	switch cause, mend := plugin.Profile.WhyNotLoaded(); {
+	case probe.Loaded(plugin.Name):
 		r.add("loading", OK, "", "Hermes loads %s", plugin.Name)
-	case os.Getenv("HERMES_SAFE_MODE") != "":
-		r.add("loading", Fault, "unset HERMES_SAFE_MODE", "Hermes does not load %s in safe mode", plugin.Name)
+		return true
+	case cause != "":
+		r.add("loading", Fault, mend, "Hermes does not load %s in %s", plugin.Name, cause)
 	default:
-		r.add("loading", Fault, "HERMES_PLUGINS_DEBUG=1 "+plugin.Profile.Command("seance-probe"), "Hermes does not load %s; this command shows why", plugin.Name)
+		r.add("loading", Fault, mend, "Hermes does not load %s; this command shows why", plugin.Name)
 	}
+	return false
 }
 
 // checkGateway looks for a gateway that started before its plugins were written.
 func (r *report) checkGateway(p hermes.Profile, plugins []install.Plugin) {
-	var gateway struct{ PID int32 }
-	if content, err := os.ReadFile(filepath.Join(p.Home, "gateway.pid")); err != nil || json.Unmarshal(content, &gateway) != nil {
+	gateway, running := p.Gateway()
+	if !running {
 		return
 	}
-	running := &process.Process{Pid: gateway.PID}
-	started, err := running.CreateTime()
-	if command, _ := running.Cmdline(); err != nil || !strings.Contains(command, "gateway") {
-		return
-	}
-	// The start is known to two seconds, and Hermes takes about as long to reach its plugins.
-	loaded := time.UnixMilli(started).Add(2 * time.Second)
 	for _, plugin := range plugins {
-		if plugin.ChangedAt().After(loaded) {
-			r.add("gateway", Fault, p.Command("gateway restart"), "the gateway (PID %d) started before %s was installed or updated", gateway.PID, plugin.Name)
+		if gateway.Missed(plugin.ChangedAt()) {
+			r.add("gateway", Fault, gateway.Restart, "the gateway (PID %d) started before %s was installed or updated", gateway.PID, plugin.Name)
 			return
 		}
 	}
@@ -134,9 +112,13 @@ func (r *report) checkProxy(ctx context.Context, settings config.Settings, neede
 		return
 	}
 	proxy := headroom.Proxy(settings.HeadroomURL)
-	switch saved, err := proxy.TokensSaved(ctx); {
+	saved, err := proxy.TokensSaved(ctx)
+	if err == nil {
+		err = proxy.CheckRetrieval(ctx)
+	}
+	switch {
 	case err == nil:
-		r.add("headroom", OK, "", "the proxy at %s is up; %d tokens saved", proxy, saved)
+		r.add("headroom", OK, "", "the proxy at %s can retrieve and is up; %d tokens saved", proxy, saved)
 	case needed:
 		r.add("headroom", Fault, "headroom proxy", "%v", err)
 	default:

@@ -27,8 +27,26 @@ const (
 // Proxy is the URL of a Headroom proxy.
 type Proxy string
 
-// Retrieve returns the original that has this hash.
+var errExpired = errors.New("has expired, or the proxy never had it")
+
+// Retrieve returns the original that has this hash. Its errors are for the model to read.
 func (p Proxy) Retrieve(ctx context.Context, hash string) (string, error) {
+	original, err := p.retrieve(ctx, hash)
+	if err != nil {
+		return "", fmt.Errorf("%w. %s", err, rerun)
+	}
+	return original, nil
+}
+
+// CheckRetrieval asks for a made-up hash. A proxy that refuses to retrieve still answers /livez.
+func (p Proxy) CheckRetrieval(ctx context.Context) error {
+	if _, err := p.retrieve(ctx, strings.Repeat("0", 24)); !errors.Is(err, errExpired) {
+		return err
+	}
+	return nil
+}
+
+func (p Proxy) retrieve(ctx context.Context, hash string) (string, error) {
 	request, _ := json.Marshal(map[string]string{"hash": hash})
 	var reply struct {
 		Original *string `json:"original_content"`
@@ -38,18 +56,19 @@ func (p Proxy) Retrieve(ctx context.Context, hash string) (string, error) {
 	detail := mask.Prose(fmt.Sprint(reply.Detail), 200)
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("%w. %s", err, rerun)
+		return "", err
 	case code == http.StatusOK && reply.Original != nil:
 		return *reply.Original, nil
 	case code == http.StatusNotFound && strings.HasPrefix(detail, "Entry "):
-		return "", fmt.Errorf("the content for hash %.64s has expired, or the proxy never had it. %s", hash, rerun)
+		return "", fmt.Errorf("the content for hash %.64s %w", hash, errExpired)
 	case code == http.StatusNotFound:
-		return "", fmt.Errorf("%s does not offer retrieval at this address: either it is no Headroom proxy, or it was not addressed as 127.0.0.1 or localhost, "+
-			"which Headroom insists on. Tell the user to correct HEADROOM_PROXY_URL or [headroom] url. %s", p, rerun)
+		return "", fmt.Errorf("%s does not offer retrieval at this address. Headroom retrieves only when it is addressed as 127.0.0.1 or localhost and sees "+
+			"the caller on loopback, which a proxy in a container behind a published port never does. "+
+			"The user must run it on the host's network, or correct HEADROOM_PROXY_URL or [headroom] url", p)
 	case reply.Detail != nil:
-		return "", fmt.Errorf("the Headroom proxy at %s answered HTTP %d: %s. %s", p, code, detail, rerun)
+		return "", fmt.Errorf("the Headroom proxy at %s answered HTTP %d: %s", p, code, detail)
 	}
-	return "", fmt.Errorf("%s answered HTTP %d, but not as a Headroom proxy does. %s", p, code, rerun)
+	return "", fmt.Errorf("%s answered HTTP %d, but not as a Headroom proxy does", p, code)
 }
 
 // TokensSaved checks that the proxy is up, and returns what it has saved all its clients.

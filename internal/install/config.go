@@ -3,61 +3,35 @@ package install
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"seance/internal/hermes"
 	"seance/internal/yamledit"
 )
 
-const headroomToolset = "headroom"
+// HeadroomToolset is the toolset that holds the Headroom plugin's tool.
+const HeadroomToolset = "headroom"
 
-var (
-	enabledList  = []string{"plugins", "enabled"}
-	disabledList = []string{"plugins", "disabled"}
-)
-
-// Config is a profile's config.yaml.
-type Config struct {
-	*yamledit.Document
+// configFile is a profile's config, and the bytes that it was read from.
+type configFile struct {
+	hermes.Config
 	source []byte // Nil if there is no file.
 }
 
 // ReadConfig reads a profile's config, which is empty if there is none.
-func ReadConfig(p hermes.Profile) (Config, error) { return new(Installer).readConfig(p) }
-
-func (in *Installer) readConfig(p hermes.Profile) (Config, error) {
-	source, err := in.read(p.Config())
-	if err != nil {
-		return Config{}, err
-	}
-	document, err := yamledit.Parse(source)
-	return Config{document, source}, err
+func ReadConfig(p hermes.Profile) (hermes.Config, error) {
+	file, err := new(Installer).readConfig(p)
+	return file.Config, err
 }
 
-// Enabled reports whether plugins.enabled has the plugin.
-func (c Config) Enabled(plugin string) bool { return c.Lists(enabledList, plugin) }
-
-// Disabled reports whether plugins.disabled, which wins, has the plugin.
-func (c Config) Disabled(plugin string) bool { return c.Lists(disabledList, plugin) }
-
-// HidingHeadroom returns the platforms on which Hermes would not offer the Headroom tool: it
-// knows the toolset there, and was not told to use it.
-func (c Config) HidingHeadroom() []string {
-	value, _ := c.Get("known_plugin_toolsets")
-	known, _ := value.(map[string]any)
-	var platforms []string
-	for platform := range known {
-		if c.Lists([]string{"known_plugin_toolsets", platform}, headroomToolset) && !c.Lists([]string{"platform_toolsets", platform}, headroomToolset) {
-			platforms = append(platforms, platform)
-		}
+func (in *Installer) readConfig(p hermes.Profile) (configFile, error) {
+	source, err := in.read(p.Config())
+	if err != nil {
+		return configFile{}, err
 	}
-	slices.Sort(platforms)
-	return platforms
+	document, err := yamledit.Parse(source)
+	return configFile{hermes.Config{Document: document}, source}, err
 }
 
 // enable lists the plugin in the config, or says how to.
@@ -65,7 +39,7 @@ func (in *Installer) enable(p Plugin) {
 	config, err := in.readConfig(p.Profile)
 	switch {
 	case err != nil:
-		in.fault(leftAlone(p, enabledList, p.Name, err))
+		in.fault(leftAlone(p, hermes.EnabledList(), p.Name, err))
 		return
 	case config.Disabled(p.Name):
 		in.tell("left %s off, because plugins.disabled in %s lists it", p.Name, p.Profile.Config())
@@ -75,36 +49,25 @@ func (in *Installer) enable(p Plugin) {
 			p.Profile.Config(), p.Name, p.Profile.Command("config migrate")))
 		return
 	}
-	in.fault(in.addToList(p, enabledList, p.Name))
+	in.fault(in.addToList(p, hermes.EnabledList(), p.Name))
 	if p.Name != HeadroomPlugin {
 		return
 	}
-	for _, platform := range config.HidingHeadroom() {
-		path := []string{"platform_toolsets", platform}
+	for _, platform := range config.Hiding(HeadroomToolset) {
+		path := hermes.ToolsetList(platform)
 		if toolsets, _ := config.Get(path...); toolsets == nil {
 			// A list with only our toolset would take the default ones away.
 			in.fault(fmt.Errorf("the Headroom tool is hidden on %s; turn it on with `%s`", platform, p.Profile.Command("tools")))
 		} else {
-			in.fault(in.addToList(p, path, headroomToolset))
+			in.fault(in.addToList(p, path, HeadroomToolset))
 		}
 	}
 }
 
-// awaitsMigration reports whether Hermes has yet to enable the plugins that are installed, which
-// it does once, and only if plugins.enabled does not exist.
-func awaitsMigration(p Plugin, config Config) bool {
-	const pluginsBecameOptIn = 21
-	written, _ := config.Get("_config_version")
-	version, _ := strconv.Atoi(fmt.Sprint(written))
-	if _, listed := config.Get(enabledList...); listed || config.source == nil || version >= pluginsBecameOptIn {
-		return false
-	}
-	entries, _ := os.ReadDir(filepath.Dir(p.Dir()))
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		name := entry.Name()
-		manifests, _ := fs.Glob(os.DirFS(filepath.Join(filepath.Dir(p.Dir()), name)), "plugin.y*ml")
-		return len(manifests) > 0 && name != StatusPlugin && name != HeadroomPlugin && !config.Disabled(name)
-	})
+// awaitsMigration reports whether Hermes has yet to enable plugins that are not ours.
+func awaitsMigration(p Plugin, config configFile) bool {
+	theirs := func(name string) bool { return name != StatusPlugin && name != HeadroomPlugin }
+	return config.source != nil && slices.ContainsFunc(config.AwaitingMigration(p.Profile), theirs)
 }
 
 func (in *Installer) addToList(p Plugin, path []string, name string) error {
@@ -139,7 +102,7 @@ func leftAlone(p Plugin, path []string, name string, cause error) error {
 }
 
 func (in *Installer) rewriteConfig(p hermes.Profile, before, after []byte) error {
-	if _, err := os.Stat(filepath.Join(p.Home, ".managed")); err == nil || strings.TrimSpace(os.Getenv("HERMES_MANAGED")) != "" {
+	if p.Managed() {
 		return errors.New("it is managed by a package manager")
 	}
 	return in.rewrite(p.Config(), before, after)
@@ -156,7 +119,8 @@ func (in *Installer) undo(p hermes.Profile, edit configEdit) error {
 		result, err = config.Remove(edit.Path, edit.Name, edit.Edit)
 	}
 	if err == nil {
-		if result = append([]byte{}, result...); len(result) == 0 && edit.CreatedFile {
+		result = append([]byte{}, result...)
+		if len(result) == 0 && edit.CreatedFile {
 			result = nil
 		}
 		err = in.rewriteConfig(p, config.source, result)

@@ -14,6 +14,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/sys/unix"
 
+	"seance/internal/atomicfile"
+	"seance/internal/store"
 	"seance/internal/text"
 )
 
@@ -43,6 +45,10 @@ func (in *Installer) fault(err error) bool {
 func (in *Installer) read(path string) ([]byte, error) {
 	if content, found := in.previewed[path]; found {
 		return content, nil
+	}
+	// Reading a pipe would never end, and a link to /dev/null must not have that replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a plain file")
 	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -76,10 +82,10 @@ func (in *Installer) rewrite(path string, before, after []byte) error {
 		in.previewed[path] = after
 		fmt.Fprint(in.Preview, text.Block(udiff.Unified(path, path, string(before), string(after))))
 		return nil
-	case after == nil:
+	case after == nil && !isLink(path): // A file that the user has since linked to is only emptied.
 		return os.Remove(target)
 	}
-	return writeAtomically(target, after, func(next *os.File) error {
+	return writePrivate(target, after, func(next *os.File) error {
 		// Hermes takes no lock of ours, so look once more.
 		if current, _ := os.ReadFile(target); !bytes.Equal(current, before) {
 			return errors.New("another program is changing it")
@@ -97,7 +103,8 @@ func editable(path string) (target string, info fs.FileInfo, err error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return path, nil, nil
 	}
-	if target, err = filepath.EvalSymlinks(path); err == nil {
+	target, err = filepath.EvalSymlinks(path)
+	if err == nil {
 		info, err = os.Stat(target)
 	}
 	switch {
@@ -111,28 +118,33 @@ func editable(path string) (target string, info fs.FileInfo, err error) {
 	return target, info, nil
 }
 
-// writeAtomically writes a private file under another name, lets finish adjust it, and renames it.
-func writeAtomically(path string, content []byte, finish func(*os.File) error) error {
+// writePrivate writes a file atomically, and the folders above it.
+func writePrivate(path string, content []byte, finish func(*os.File) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	next, err := os.CreateTemp(filepath.Dir(path), ".seance-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(next.Name())
-	if _, err = next.Write(content); err == nil && finish != nil {
-		err = finish(next)
-	}
-	if err := errors.Join(err, next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), path)
+	return atomicfile.Write(path, content, finish)
 }
 
-// RemoveHistory removes the state folder.
-func (in *Installer) RemoveHistory(stateDir string) {
-	if !in.fault(in.do("remove "+stateDir, func() error { return os.RemoveAll(stateDir) })) {
-		in.tell("removed the history in %s", stateDir)
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// RemoveHistory removes all that sessions have stored.
+func (in *Installer) RemoveHistory(sessions store.Store) {
+	if !in.fault(in.do("remove "+sessions.Root(), sessions.Purge)) {
+		in.tell("removed the history in %s", sessions.Root())
 	}
 }

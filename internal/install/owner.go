@@ -7,16 +7,17 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"seance/internal/config"
 	"seance/internal/hermes"
 )
 
-// ForeignHome returns an error if the home folder, the profile's or the one for state is another
-// user's, as under `sudo -E`. Whatever we wrote there would be out of its owner's reach.
-func ForeignHome(p hermes.Profile) error {
-	home, _ := os.UserHomeDir()
-	state, _ := config.Base("XDG_STATE_HOME", ".local/state")
-	for _, dir := range []string{home, p.Home, state} {
+// ForeignHome returns an error if the home folder, a profile's, or one that an XDG variable names
+// is another user's, as under `sudo -E`. Whatever we wrote there would be out of its owner's reach.
+func ForeignHome(profiles ...hermes.Profile) error {
+	dirs := []string{os.Getenv("HOME"), os.Getenv("XDG_STATE_HOME"), os.Getenv("XDG_DATA_HOME")}
+	for _, p := range profiles {
+		dirs = append(dirs, p.Home)
+	}
+	for _, dir := range dirs {
 		if foreign(dir, os.Geteuid()) {
 			return fmt.Errorf("%s belongs to another user", dir)
 		}

@@ -37,8 +37,7 @@ func IsSeance(path string) bool {
 	if err != nil || info.Size() < smallestBuild {
 		return false
 	}
-	self, _ := Self()
-	if ours, err := os.Stat(self); err == nil && os.SameFile(ours, info) {
+	if self, _ := Self(); sameFile(self, path) {
 		return true
 	}
 	build, err := buildinfo.ReadFile(path)

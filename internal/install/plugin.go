@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"seance/internal/atomicfile"
 	"seance/internal/hermes"
 	"seance/internal/yamledit"
 	"seance/resources"
@@ -48,7 +49,7 @@ type configEdit struct {
 }
 
 // Dir returns the plugin's folder.
-func (p Plugin) Dir() string { return filepath.Join(p.Profile.Home, "plugins", p.Name) }
+func (p Plugin) Dir() string { return filepath.Join(p.Profile.Plugins(), p.Name) }
 
 func (p Plugin) fileNames() []string {
 	var names []string
@@ -113,15 +114,18 @@ func (p Plugin) receipt() receipt {
 func (p Plugin) keep(kept receipt) error {
 	kept.Version = 1
 	content, _ := json.MarshalIndent(kept, "", "  ")
-	return writeAtomically(filepath.Join(p.Dir(), receiptFile), content, nil)
+	return writePrivate(filepath.Join(p.Dir(), receiptFile), content, nil)
 }
 
 // foreign reports whether the folder has anything in it that we did not write.
 func (p Plugin) foreign(kept receipt) bool {
 	entries, _ := os.ReadDir(p.Dir())
+	files := p.files()
 	for _, entry := range entries {
 		name := entry.Name()
-		if name == receiptFile || name == binaryFile || name == "__pycache__" {
+		// An install that failed halfway leaves files of ours that no receipt lists.
+		unfinished, _ := filepath.Match(atomicfile.TemporaryPattern, name)
+		if unfinished || files[name] != nil && p.holds(name, files[name]) || name == receiptFile || name == binaryFile || name == "__pycache__" {
 			continue
 		}
 		content, _ := os.ReadFile(filepath.Join(p.Dir(), name))
@@ -159,7 +163,7 @@ func (in *Installer) writePlugin(p Plugin) error {
 	if err != nil || p.Binary() == self || in.Preview != nil {
 		return err
 	}
-	return writeAtomically(filepath.Join(p.Dir(), binaryFile), []byte(self), nil)
+	return writePrivate(filepath.Join(p.Dir(), binaryFile), []byte(self), nil)
 }
 
 func (in *Installer) replacePlugin(p Plugin) error {
@@ -172,16 +176,20 @@ func (in *Installer) replacePlugin(p Plugin) error {
 		if err != nil {
 			return err
 		}
-		if kept.Files == nil { // Uninstalling restores what was there before us.
+		if kept.Files == nil && kept.Backup == "" { // Uninstalling restores what was there before us.
 			kept.Backup = backup
 		}
 	}
 	err := in.do("write the plugin "+p.Dir(), func() error {
+		// First, so that a failure below does not lose the way back.
+		if err := p.keep(kept); err != nil {
+			return err
+		}
 		files, outdated := p.files(), kept.Files
 		kept.Files = map[string]uint32{}
 		for name, content := range files {
 			kept.Files[name] = crc32.ChecksumIEEE(content)
-			if err := writeAtomically(filepath.Join(p.Dir(), name), content, nil); err != nil {
+			if err := writePrivate(filepath.Join(p.Dir(), name), content, nil); err != nil {
 				return err
 			}
 		}

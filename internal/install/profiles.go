@@ -3,9 +3,7 @@ package install
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,29 +25,71 @@ func pluginsFor(p hermes.Profile, headroom bool) []Plugin {
 // InstallPlugins installs and enables the plugins in one profile.
 func (in *Installer) InstallPlugins(p hermes.Profile, headroom bool) {
 	in.locked(p, func() {
+		told := len(in.News)
+		before := stampOfPlugins(p)
 		for _, plugin := range pluginsFor(p, headroom) {
 			// The user may have turned the Headroom tool off since; only asking again overrides that.
 			if !in.fault(in.writePlugin(plugin)) && (headroom || plugin.Name == StatusPlugin) {
 				in.enable(plugin)
 			}
 		}
+		if len(in.News) == told || stampOfPlugins(p) == before {
+			return
+		}
+		if gateway, running := p.Gateway(); running {
+			in.tell("the gateway (PID %d) started before this, so its turns may send no hooks until you run `%s`", gateway.PID, gateway.Restart)
+		}
 	})
 }
 
-// UninstallPlugins takes back what InstallPlugins did, in the opposite order.
-func (in *Installer) UninstallPlugins(p hermes.Profile) {
-	for _, plugin := range slices.Backward(pluginsFor(p, false)) {
-		if !plugin.Installed() {
-			continue
+// UninstallPlugins takes back what InstallPlugins did in these profiles.
+func (in *Installer) UninstallPlugins(profiles []hermes.Profile) {
+	var everyEdit []configEdit
+	for _, p := range profiles {
+		for _, plugin := range pluginsFor(p, false) {
+			everyEdit = append(everyEdit, plugin.receipt().Edits...)
 		}
-		in.locked(p, func() {
-			kept := plugin.receipt()
-			for _, edit := range slices.Backward(kept.Edits) {
-				in.fault(in.undo(p, edit))
-			}
-			in.fault(in.removePlugin(plugin, kept))
-		})
 	}
+	for _, p := range profiles {
+		if exists(p.Home) {
+			in.locked(p, func() {
+				in.uninstall(Plugin{HeadroomPlugin, p}, everyEdit)
+				in.uninstall(Plugin{StatusPlugin, p}, everyEdit)
+			})
+		}
+	}
+}
+
+func (in *Installer) uninstall(p Plugin, everyEdit []configEdit) {
+	kept := p.receipt()
+	edits := kept.Edits
+	// A clone's config has our entries with no receipt for them, and no other plugin that they could mean.
+	noOtherPlugin := kept.Backup == "" && (p.Installed() || !exists(p.Dir()))
+	if config, err := in.readConfig(p.Profile); err == nil && config.Enabled(p.Name) && noOtherPlugin && p.Profile.Name != hermes.DefaultProfile {
+		edits = append(inheritedEdits(p, everyEdit), edits...)
+	}
+	undone := map[string]bool{}
+	for _, edit := range slices.Backward(edits) {
+		if list := strings.Join(edit.Path, "."); !undone[list] {
+			undone[list] = true
+			in.fault(in.undo(p.Profile, edit))
+		}
+	}
+	if p.Installed() {
+		in.fault(in.removePlugin(p, kept))
+	}
+}
+
+// inheritedEdits returns the edits that a clone may have been copied with, the least exact first.
+func inheritedEdits(p Plugin, everyEdit []configEdit) []configEdit {
+	edits := []configEdit{{Path: hermes.EnabledList(), Name: p.Name}}
+	for _, edit := range everyEdit {
+		if edit.Name == p.Name || edit.Name == HeadroomToolset && p.Name == HeadroomPlugin {
+			edit.CreatedFile = false
+			edits = append(edits, edit)
+		}
+	}
+	return edits
 }
 
 // locked keeps other installers out of the profile, but never waits long for one.
@@ -77,47 +117,4 @@ func (in *Installer) locked(p hermes.Profile, work func()) {
 		}
 	}
 	work()
-}
-
-// Refresh is the wrapper's check at launch. It returns what the user should be told, once:
-// while the plugins are current and the config is as it last was, it parses nothing.
-func Refresh(p hermes.Profile, stateDir string) []string {
-	if _, err := os.Stat(p.Home); err != nil && p.Name != hermes.DefaultProfile {
-		return nil // Hermes will say that there is no such profile.
-	}
-	key := fnv.New64a()
-	key.Write([]byte(p.Home))
-	stampPath := filepath.Join(stateDir, "checked", fmt.Sprintf("%x", key.Sum64()))
-	if stamp, err := os.ReadFile(stampPath); err == nil && string(stamp) == stampOf(p) {
-		return nil
-	}
-	var in Installer
-	in.InstallPlugins(p, false)
-	_ = writeAtomically(stampPath, []byte(stampOf(p)), nil) // Without it, the next launch checks again.
-	var messages []string
-	if len(in.News) > 0 {
-		messages = append(messages, strings.Join(in.News, "; "))
-	}
-	for _, fault := range in.Faults {
-		messages = append(messages, fault.Error())
-	}
-	return messages
-}
-
-// stampOf describes all that the check depends on.
-func stampOf(p hermes.Profile) string {
-	self, _ := Self()
-	paths := []string{self, p.Config()}
-	for _, plugin := range pluginsFor(p, false) {
-		for _, name := range append(plugin.fileNames(), binaryFile) {
-			paths = append(paths, filepath.Join(plugin.Dir(), name))
-		}
-	}
-	var stamp []byte
-	for _, path := range paths {
-		var stat unix.Stat_t
-		_ = unix.Stat(path, &stat) // A missing file has a stamp too.
-		stamp = fmt.Appendf(stamp, "%d %d %d\n", stat.Ino, stat.Size, stat.Ctim.Nano())
-	}
-	return string(stamp)
 }

@@ -2,54 +2,65 @@ package install
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"seance/internal/config"
 	"seance/internal/text"
 )
 
-// The mark on our line. Its endings record what else came with the line, so that uninstalling
-// gives back the original bytes.
-const (
-	mark        = " # added by seance install"
-	withFile    = ", with this file"
-	withNewline = ", with the newline above"
-)
-
-// LinkDir returns the folder of the `hermes` link. It is ours alone, because Hermes's installer
-// overwrites ~/.local/bin/hermes.
-func LinkDir() (string, error) {
-	dir, err := config.Dir("XDG_DATA_HOME", ".local/share")
-	return filepath.Join(dir, "bin"), err
-}
-
-var linkNames = []string{"hermes", "seance"}
-
 // startupFile is a file that one shell reads when it starts.
 type startupFile struct{ shell, path string }
 
-// startupFiles lists those that we may write to. With every, it includes those that we might have.
-func startupFiles(every bool) []startupFile {
-	home, _ := os.UserHomeDir()
-	files := []startupFile{
-		{"zsh", filepath.Join(cmp.Or(os.Getenv("ZDOTDIR"), home), ".zshrc")},
-		{"fish", filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "fish", "config.fish")},
+// A login bash reads the first of these in place of .bashrc. Debian's then puts ~/.local/bin first again.
+func bashLoginFiles(home string) []startupFile {
+	return []startupFile{
+		{"bash", filepath.Join(home, ".bash_profile")}, {"bash", filepath.Join(home, ".bash_login")}, {"bash", filepath.Join(home, ".profile")},
+	}
+}
+
+// startupFiles lists those that the shells read today.
+func startupFiles(home string) []startupFile {
+	settings, _ := config.Base("XDG_CONFIG_HOME", ".config")
+	logins := bashLoginFiles(home)
+	login := slices.IndexFunc(logins, func(file startupFile) bool { return exists(file.path) })
+	if login < 0 {
+		login = len(logins) - 1
+	}
+	return []startupFile{
+		{"zsh", filepath.Join(zshFolder(home), ".zshrc")},
+		{"fish", filepath.Join(settings, "fish", "config.fish")},
 		{"bash", filepath.Join(home, ".bashrc")},
+		logins[login],
 	}
-	// A login bash reads the first of these instead. Debian's then puts ~/.local/bin first again.
-	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
-		login := startupFile{"bash", filepath.Join(home, name)}
-		if _, err := os.Stat(login.path); err == nil || every || name == ".profile" {
-			if files = append(files, login); !every {
-				break
-			}
-		}
+}
+
+// zshFolder asks zsh where it looks, because .zshenv may set ZDOTDIR without exporting it.
+func zshFolder(home string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	zsh := "zsh"
+	if shell := os.Getenv("SHELL"); filepath.Base(shell) == zsh {
+		zsh = shell
 	}
-	return files
+	// The NULs set the answer apart from whatever .zshenv prints.
+	command := exec.CommandContext(ctx, zsh, "-c", `printf '\0%s\0' "$ZDOTDIR"`)
+	command.WaitDelay = time.Second
+	output, _ := command.Output()
+	folder := os.Getenv("ZDOTDIR")
+	if fields := strings.Split(string(output), "\x00"); len(fields) >= 3 {
+		folder = fields[len(fields)-2]
+	}
+	if !filepath.IsAbs(folder) {
+		return filepath.Join(home, folder) // A terminal starts its shell there.
+	}
+	return folder
 }
 
 // PathLine returns the line that puts the link's folder first on PATH in this shell.
@@ -65,32 +76,20 @@ func PathLine(shell, dir string) string {
 	return "export PATH=" + prefix + text.ShellWord(dir) + `:"$PATH"`
 }
 
-// InstallLinks links `hermes` and `seance` to this binary, and puts them on PATH if asked.
-func (in *Installer) InstallLinks(modifyPath bool) {
+// InstallPathLines puts the links first on PATH, in the user's shell and in those that have a
+// start-up file.
+func (in *Installer) InstallPathLines() {
 	dir, err := LinkDir()
+	if err != nil {
+		return // InstallLinks has said why.
+	}
+	home, err := os.UserHomeDir()
 	if in.fault(err) {
-		return
-	}
-	self, err := Self()
-	if in.fault(err) {
-		return
-	}
-	for _, name := range linkNames {
-		link := filepath.Join(dir, name)
-		if target, _ := os.Readlink(link); target == self {
-			continue
-		}
-		if !in.fault(in.do(fmt.Sprintf("link %s to %s", link, self), func() error { return relink(self, link) })) {
-			in.tell("linked %s to %s", link, self)
-		}
-	}
-	if !modifyPath {
 		return
 	}
 	handled := false
-	for _, file := range startupFiles(false) {
-		theirs := filepath.Base(os.Getenv("SHELL")) == file.shell
-		if _, err := os.Stat(file.path); err == nil || theirs {
+	for _, file := range startupFiles(home) {
+		if exists(file.path) || filepath.Base(os.Getenv("SHELL")) == file.shell {
 			handled = true
 			in.setPathLine(file.path, PathLine(file.shell, dir))
 		}
@@ -100,41 +99,32 @@ func (in *Installer) InstallLinks(modifyPath bool) {
 	}
 }
 
-// relink never leaves a moment with no link, in which `hermes` would run unwrapped.
-func relink(target, link string) error {
-	if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
-		return err
-	}
-	_ = os.Remove(link + ".next")
-	if err := os.Symlink(target, link+".next"); err != nil {
-		return err
-	}
-	return os.Rename(link+".next", link)
-}
-
-// UninstallLinks takes back the links and the PATH lines.
-func (in *Installer) UninstallLinks() {
-	for _, file := range startupFiles(true) {
-		in.setPathLine(file.path, "")
-	}
-	dir, err := LinkDir()
+// UninstallPathLines also looks in the files that a shell read when seance was installed, and
+// may no longer.
+func (in *Installer) UninstallPathLines() {
+	home, err := os.UserHomeDir()
 	if in.fault(err) {
 		return
 	}
-	for _, name := range linkNames {
-		link := filepath.Join(dir, name)
-		if _, err := os.Readlink(link); err == nil && !in.fault(in.do("remove "+link, func() error { return os.Remove(link) })) {
-			in.tell("removed %s", link)
+	paths := []string{filepath.Join(home, ".zshrc"), filepath.Join(home, ".config", "fish", "config.fish")}
+	for _, file := range append(startupFiles(home), bashLoginFiles(home)...) {
+		paths = append(paths, file.path)
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			in.setPathLine(path, "")
 		}
 	}
-	in.removeIfEmpty(dir, filepath.Dir(dir))
 }
 
-// setPathLine makes this our only line in the file, after any other that sets PATH. An empty
-// line removes ours.
+// setPathLine makes this our only line in the file. An empty line removes ours.
 func (in *Installer) setPathLine(path, line string) {
 	before, err := in.read(path)
-	after := withPathLine(before, line)
+	var after []byte
+	if err == nil {
+		after, err = withPathLine(before, line)
+	}
 	if err == nil && bytes.Equal(before, after) {
 		return
 	}
@@ -151,30 +141,4 @@ func (in *Installer) setPathLine(path, line string) {
 	default:
 		in.tell("took the PATH line out of %s", path)
 	}
-}
-
-// withPathLine returns the file's new content. Nil stands for no file.
-func withPathLine(content []byte, line string) []byte {
-	if at := bytes.Index(content, []byte(mark)); at >= 0 {
-		start := bytes.LastIndexByte(content[:at], '\n') + 1
-		ending, below, _ := bytes.Cut(content[at+len(mark):], []byte("\n"))
-		if string(content[start:at]) == line && !bytes.Contains(bytes.ToUpper(below), []byte("PATH")) {
-			return content
-		}
-		if len(below) == 0 && start > 0 && string(ending) == withNewline {
-			start--
-		}
-		if content = append(append([]byte{}, content[:start]...), below...); len(content) == 0 && string(ending) == withFile {
-			content = nil
-		}
-	}
-	switch {
-	case line == "":
-		return content
-	case content == nil:
-		return []byte(line + mark + withFile + "\n")
-	case len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")):
-		return fmt.Appendf(nil, "%s\n%s\n", content, line+mark+withNewline)
-	}
-	return fmt.Appendf(nil, "%s%s\n", content, line+mark)
 }
