@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"seance/hooks"
@@ -66,11 +67,30 @@ func TestNoArgumentBecomesAPath(t *testing.T) {
 func TestCompletionChangesNothingAndPSRetires(t *testing.T) {
 	l := standIn(t)
 	l.Try("SEANCE_NAME=dead", "hermes", "sh", "-c", `until seance ps | grep -q dead; do :; done; kill -9 $PPID`)
-	live := func() string { return l.Run("sh", "-c", "ls .local/state/seance/*/live/*/journal 2> /dev/null | wc -l | tr -d ' '") }
+	live := func() string {
+		return l.Run("sh", "-c", "ls .local/state/seance/*/live/*/journal 2> /dev/null | wc -l | tr -d ' '")
+	}
 	contains(t, l.Run("seance", "__complete", "explain", ""), "dead")
 	equal(t, "the live folders after completion", live(), "1\n")
 	l.PS()
 	equal(t, "the live folders after ps", live(), "0\n")
+}
+
+func TestHowASessionEnded(t *testing.T) {
+	l := standIn(t)
+	for code, ending := range map[string]status.Ending{"0": status.Quit, "3": status.Crashed} {
+		l.Try("SEANCE_NAME=brief", "hermes", "sh", "-c", "exit "+code)
+		equal(t, "the ending after exit "+code, l.PS("-a")[0].Ending, ending)
+	}
+
+	// As Hermes does on a hang-up, it stops its turn and exits as if all were well.
+	s := l.Watch("closed", "hermes", "sh", "-c", `hook() { seance ctl hermes-hook $1 < /dev/null > /dev/null; }
+trap 'hook session-end; exit 0' HUP; hook prompt-submit; echo ready; while :; do sleep 0.05; done`)
+	s.Await("ready")
+	s.AwaitState(status.Running, "")
+	l.Check(s.Command.Process.Signal(syscall.SIGHUP))
+	row := s.AwaitState(status.Exited, "")
+	equal(t, "how it ended", [3]any{row.Ending, row.MidTurn, *row.ExitCode}, [3]any{status.CutOff, true, 0})
 }
 
 func TestADamagedOrNewerJournal(t *testing.T) {

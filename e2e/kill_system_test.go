@@ -182,7 +182,7 @@ func TestKillEndsAllOfHermes(t *testing.T) {
 
 func TestKillingAGatewaysTreeEndsOnlyTheGateway(t *testing.T) {
 	l := withHermes(t)
-	l.Run("seance", "install")
+	l.Run("seance", "install", "--no-modify-path")
 	events := l.Events()
 	l.Begin("", "sh", "-c", "echo $$ > bystander; exec sleep 600")
 	_, chat := startGateway(l, l.HermesBin+"/hermes")

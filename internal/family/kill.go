@@ -84,7 +84,7 @@ func kill(sessions store.Store, census Census, session store.Session, tree bool)
 	origin := session.Origin()
 	killed := Killed{session, census.killable(session.ID, origin), tree}
 	if session.State != status.Exited {
-		if err := endHermes(session, origin, killed.Left); err != nil {
+		if err := endHermes(sessions, session, origin, killed.Left); err != nil {
 			return Killed{}, err
 		}
 		killed.Left = slices.DeleteFunc(withLeftovers(sessions, session.ID, killed.Left), ended)
@@ -100,20 +100,21 @@ func kill(sessions store.Store, census Census, session store.Session, tree bool)
 	return killed, nil
 }
 
-func endHermes(session store.Session, origin store.Origin, members []proc.Process) error {
+func endHermes(sessions store.Store, session store.Session, origin store.Origin, members []proc.Process) error {
 	parts := partsOfHermes(origin, members)
-	// Its wrapper may be stopped, or still be recording the end.
-	justEnded := origin.Supervisor.Alive() && !origin.Hermes.Alive()
-	if len(parts) == 0 && !justEnded {
-		return fmt.Errorf("cannot tell which process %s is; end it where it was started", text.Line(session.Name))
-	}
-	unmark := session.MarkKilled()
-	if err := end(parts); err != nil {
-		unmark()
-		return err
+	if len(parts) > 0 {
+		unmark := session.MarkKilled()
+		if err := end(parts); err != nil {
+			unmark()
+			return err
+		}
 	}
 	origin.Supervisor.Signal(syscall.SIGCONT) // It stops when Hermes does.
 	allEnd([]proc.Process{{ID: origin.Supervisor}}, time.Second)
+	// With no Hermes to be found, either it ended by itself just now, or the origin is of no use.
+	if now, err := sessions.ByID(session.ID); len(parts) == 0 && err == nil && now.State != status.Exited {
+		return fmt.Errorf("cannot tell which process %s is; end it where it was started", text.Line(session.Name))
+	}
 	return nil
 }
 
