@@ -84,7 +84,7 @@ func TestHowASessionEnded(t *testing.T) {
 	}
 
 	// As Hermes does on a hang-up, it stops its turn and exits as if all were well.
-	s := l.Watch("closed", "hermes", "sh", "-c", `hook() { seance ctl hermes-hook $1 < /dev/null > /dev/null; }
+	s := l.Watch("closed", "hermes", "sh", "-c", `hook() { echo "{\"interrupted\": true}" | seance ctl hermes-hook $1; }
 trap 'hook session-end; exit 0' HUP; hook prompt-submit; echo ready; while :; do sleep 0.05; done`)
 	s.Await("ready")
 	s.AwaitState(status.Running, "")

@@ -178,6 +178,3 @@ func allEnd(members []proc.Process, limit time.Duration) bool {
 	defer cancel()
 	return !slices.ContainsFunc(members, func(member proc.Process) bool { return !member.ID.Await(ctx) })
 }
-
-// EndHermes is what KillAll replaces.
-func EndHermes(origin store.Origin) error { return end([]proc.Process{{ID: origin.Hermes}}) }

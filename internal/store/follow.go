@@ -213,7 +213,7 @@ func (f *following) watch(path string) {
 func (f *following) stopWatching() {
 	if f.watcher != nil {
 		// Closing inotify waits on the kernel for milliseconds, which no caller should.
-		go f.watcher.Close() //nolint:errcheck // Nothing more is wanted of it.
+		go f.watcher.Close()
 	}
 	f.watcher, f.poll = nil, time.Tick(pollEvery)
 }

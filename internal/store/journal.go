@@ -195,7 +195,8 @@ func (j *Journal) rotate(records []byte) error {
 		return err
 	}
 	current := filepath.Join(j.Path(), journalFile)
-	if _, err = next.Write(records); err == nil {
+	_, err = next.Write(records)
+	if err == nil {
 		err = errors.Join(os.Rename(current, filepath.Join(j.Path(), previousFile)), os.Rename(next.Name(), current))
 	}
 	if err != nil {
