@@ -27,8 +27,10 @@ type Origin struct {
 	Terminal   string    `json:"terminal,omitempty"` // The pseudo-terminal that Hermes is on.
 	TmuxSocket string    `json:"tmux_socket,omitempty"`
 	TmuxPane   string    `json:"tmux_pane,omitempty"`
-	Args       []string  `json:"args,omitempty"` // The launch's options that `resume` repeats.
-	Boot       string    `json:"boot,omitempty"` // Filled in by SetOrigin.
+	Args       []string  `json:"args,omitempty"`     // The launch's options that `resume` repeats.
+	OneShot    bool      `json:"one_shot,omitempty"` // It was given one prompt, and no terminal to come back to.
+	Reopened   string    `json:"reopened,omitempty"` // The session that has taken this ended one's place.
+	Boot       string    `json:"boot,omitempty"`     // Filled in by SetOrigin.
 }
 
 // SetOrigin records the session's origin.
