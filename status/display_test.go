@@ -10,7 +10,7 @@ func TestTheScreen(t *testing.T) {
 	a, answered := keyed(ApprovalRequest, "a"), keyed(ApprovalResponse, "a")
 	stories{
 		"it supplies prompts with no hook":   {start, password, askingPassword, with(password, drafted), promptIDs("s-1"), busy, "running"},
-		"each kind is a prompt of its own":   {asking, password, promptIDs("s-2")},
+		"each kind is a prompt of its own":   {idle, dialog, asking, password, promptIDs("s-3")},
 		"a hook's prompt hides it":           {start, asking, a, "needs_input Pending approval: a", promptIDs("s-2"), answered, "running"},
 		"a redraw may trail by 300 ms":       {start, a, answered, 299 * ms, asking, "running", busy, ms, asking, "needs_input Pending approval"},
 		"also behind a turn's end":           {start, password, end, "idle completed", asking, "idle completed"},
@@ -34,7 +34,6 @@ func TestTheScreen(t *testing.T) {
 		"but not if it was never drawn":      {start, busy, a, answered, second, asking, "needs_input Pending approval"},
 		"a busy look in a turn opens none":   {idle, busy, password, busy, turnCount(1)},
 		"nor does a hold that lapses in one": {start, busy, next, enter, nextStops, second, held(""), turnCount(2)},
-		"with no plugin a held turn opens":   {idle, busy, enter, with(busy, drafted), ctrlC, enter, 5 * second, "running", idle, "running?", hour, "idle interrupted"},
 	}.check(t, AgentHermes)
 }
 
@@ -58,7 +57,7 @@ func TestAUIThatStartsLate(t *testing.T) {
 		"since the turn may yet begin":   {idle, busy, ctrlC, idle, second, start, "running", turnCount(1)},
 		"also after other turns":         {start, end, idle, enter, busy, ctrlC, idle, "idle? interrupted"},
 		"but not with no plugin":         {idle, busy, idle, "idle", busy, ctrlC, idle, "idle interrupted"},
-		"nor where it reports":           {idle, working, ctrlC, resting, "idle interrupted"},
+		"nor where it reports":           {idle, busy, working, ctrlC, resting, "idle interrupted"},
 		"nor once a hook has come":       {unwatched, busy, ctrlC, idle, "idle interrupted"},
 		"a new prompt is a new turn":     {idle, busy, ctrlC, idle, with(idle, drafted), enter, busy, "running", turnCount(2)},
 		"Enter alone is not":             {idle, busy, ctrlC, idle, enter, "idle? interrupted"},
@@ -80,6 +79,7 @@ func TestCtrlC(t *testing.T) {
 		"nor does Enter stop anything":            {start, with(busy, drafted), enter, hook(TurnEnd, "t"), idle, hour, "idle failed Failed: the turn ended without a reply"},
 		"it drops what was queued":                {start, enter, ctrlC, hook(TurnEnd, "t"), "idle interrupted"},
 		"one UI stops at a prompt":                {start, with(asking, stopsAtPrompt), a, ctrlC, answered, "running", hook(TurnEnd, "t"), "idle interrupted"},
+		"and anywhere else":                       {start, with(busy, stopsAtPrompt), ctrlC, "idle? interrupted"},
 		"the other only denies":                   {start, asking, a, ctrlC, answered, idle, "running"},
 		"with several at work it is silent":       {start, inChat("d", next), ctrlC, "running"},
 		"a later response takes it back":          {start, ctrlC, keyLag, hook(APIResponse, "t"), "running"},

@@ -19,7 +19,7 @@ func TestTitleAndConversation(t *testing.T) {
 	stories{
 		"the first prompt stands in":         {start, title("", false), opening(next), opening(third), title("prompt u", true), titled, title("Chosen", false)},
 		"another chat's title is ignored":    {start, inChat("d", titled), title("", false)},
-		"a title moves no conversation":      {start, inChat("d", titled), has(func(v View) string { return v.SessionID }, "c")},
+		"a title moves no conversation":      {busy, titled, has(func(v View) string { return v.SessionID }, "")},
 		"a new conversation resets it":       {start, titled, next, title("Chosen", false), inChat("d", opening(third)), title("prompt v", true)},
 		"a compression does not":             {start, titled, inChat("e", hook(APIResponse, "t")), title("Chosen", false)},
 		"opening one moves the row":          {start, titled, end, moved, place, title("", false), "idle"},

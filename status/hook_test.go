@@ -51,6 +51,7 @@ func TestTurns(t *testing.T) {
 		"the plugin says how to stop one":  {with(start, func(s *Signal) { s.Request.Address = "here" }), sideTurn, has(func(v View) string { return v.Stopper.Address }, "here")},
 		"a failure told outweighs a reply": {start, reply, ends("t", Failed), "idle failed Failed: the turn ended without a reply"},
 		"an exit in a hold has no outcome": {start, enter, end, exit, "exited"},
+		"a start after its reply is late":  {reply, start, "idle"},
 		"turns bring facts":                {placed, hook(APIResponse, "t"), facts("m /w ui c 2")},
 		"a subagent's only its tokens":     {with(placed, func(s *Signal) { s.OfSubagent = true }), facts("2")},
 		"so does a prompt outside any":     {with(hook(ApprovalRequest, ""), func(s *Signal) { s.Model, s.Tokens = "m", 2 }), facts("2")},
@@ -71,6 +72,7 @@ func TestTurns(t *testing.T) {
 
 func TestCtlSpeaksForTheWholeSession(t *testing.T) {
 	stories{
+		"every kind of work counts":         {ctl(PostToolUse), "running", ctl(TurnEnd), ctl(ApprovalResponse), "running", ctl(TurnEnd), ctl(InputResolved), "running", ctl(TurnEnd), ctl(InputRequest), turnCount(4)},
 		"any sign of work opens a turn":     {with(ctl(PreToolUse), func(s *Signal) { s.Tool = "a" }), "running a", ctl(LLMComplete), "idle completed"},
 		"so does a prompt":                  {ctl(ApprovalRequest), "needs_input Pending approval", ctl(ApprovalResponse), "running"},
 		"but not in a turn that it names":   {with(ctl(PreToolUse), func(s *Signal) { s.Turn = "x" }), "idle"},
@@ -83,7 +85,7 @@ func TestCtlSpeaksForTheWholeSession(t *testing.T) {
 		"it speaks of a turn that is shown": {idle, busy, ctl(LLMComplete), "idle completed"},
 		"a turn with no chat is anyone's":   {ctl(PromptSubmit), hook(LLMComplete, ""), "idle completed"},
 		"a chat's turn is not another's":    {unwatched, inChat("d", hook(LLMComplete, "")), "running", hook(LLMComplete, ""), "idle completed"},
-		"a subagent's is never meant":       {childTurn, ctl(LLMComplete), hour, "running 1 subagent"},
+		"a subagent's is never meant":       {with(childTurn, func(s *Signal) { s.Turn = "" }), ctl(LLMComplete), hour, "running 1 subagent"},
 	}.check(t, AgentHermes)
 }
 
@@ -124,7 +126,8 @@ func TestPrompts(t *testing.T) {
 		"and is no tool at work":              {start, asks(PreToolUse, Question, "q"), asks(InputResolved, Question, "q"), "running"},
 		"a handle told again brings its time": {start, handled(ApprovalRequest, "1"), with(timed, func(s *Signal) { s.Request.Handle, s.Key = "1", "" }), promptIDs("s-1"), public(OpenPrompt{ID: "s-1", Kind: Approval, Expires: &Time{expires}})},
 		"several are listed":                  {start, a, list(), keyed(ApprovalRequest, "b"), list(OpenPrompt{ID: "s-1", Kind: Approval, Detail: "Pending approval: a"}, OpenPrompt{ID: "s-2", Kind: Approval, Detail: "Pending approval: b"})},
-		"a prompt takes Ctrl-C back":          {start, ctrlC, a, keyed(ApprovalResponse, "a"), "running"},
+		"a prompt takes Ctrl-C back":          {start, ctrlC, a, keyed(ApprovalResponse, "a"), "running", ctrlC, twin, keyed(InputResolved, "twin"), "running"},
+		"the row says if it can be answered":  {start, with(a, func(s *Signal) { s.Request = Request{Address: "here", Exact: true} }), public(OpenPrompt{ID: "s-1", Kind: Approval, Answerable: true, Exact: true})},
 	}.check(t, AgentHermes)
 }
 

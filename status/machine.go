@@ -53,7 +53,7 @@ type Answer struct {
 type View struct {
 	Row
 	Prompts    []Prompt // Open, oldest first.
-	OwnTurn    int      // The open turn that is no subagent's, or 0.
+	OwnTurn    int      // The latest open turn of the session's own, or 0.
 	Turns      int      // How many own turns have started.
 	Hooked     int      // The latest own turn that a hook reported.
 	Results    []Result // The last few, oldest first.
@@ -117,7 +117,7 @@ func (m *Machine) Apply(s Signal) bool {
 }
 
 func (m *Machine) exited(row Row, s Signal) Row {
-	if m.unreported() { // Programs clear their report just before they exit.
+	if m.foreign { // Programs clear their report just before they exit.
 		row.Outcome = m.last.Outcome
 	}
 	row.ExitCode = s.Code

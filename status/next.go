@@ -50,12 +50,10 @@ func (m *Machine) nothingCame(now time.Time) {
 	why := m.expectNothing()
 	switch {
 	case len(m.ownTurns()) > 0:
-	case !m.showsWork():
-		m.keys.queued = 0
-	case m.heard:
+	case m.showsWork():
 		m.expect(why, followUpHold, now)
 	default:
-		m.begin(m.display.witness)
+		m.keys.queued = 0
 	}
 }
 

@@ -58,6 +58,7 @@ func TestAnySignalsKeepTheRowSoundAndAnExitIsFinal(t *testing.T) {
 		looks(Running, ""), looks(Idle, ""), looks(NeedsInput, Password), looks("", ""), time.Second, 20 * time.Second,
 		Signal{Kind: Interrupt, Source: Keys}, Signal{Kind: Enter, Source: Keys}, Signal{Kind: Stop}, Signal{Kind: Continue},
 		Signal{Kind: WorkerGone, PID: 7}, hook(Resync, ""), hook(ConversationEnd, ""), hook(Interrupt, ""),
+		resting, working, done, failure, cleared, blocked(Approval, "x"), dialog, queueing, compress, compressed, job, jobEnd, sideTurn, goalReply,
 	}
 	for _, signal := range append(story(0), story(1)...) {
 		steps = append(steps, signal, with(signal, func(s *Signal) { s.Turn, s.PID, s.Watched, s.FromPlugin = "", 0, false, false }))
@@ -77,6 +78,32 @@ func TestAnySignalsKeepTheRowSoundAndAnExitIsFinal(t *testing.T) {
 		r.feed(Signal{Kind: Exit, Source: Process})
 		r.feed(rapid.SliceOfN(rapid.SampledFrom(steps), 0, 10).Draw(t, "after")...)
 		if r.trail[len(r.trail)-1] != "exited" || !r.Deadline().IsZero() {
+			t.Fatalf("went %v", r.trail)
+		}
+	})
+}
+
+var typing = []any{busy, idle, asking, dialog, password, shell, queueing, unreadable, enter, ctrlC, 200 * ms, 3 * second}
+
+func TestNothingRunsForEverOnAStaleLook(t *testing.T) {
+	steps := append([]any{start, end, child, childStop, hook(SessionStart, "")}, typing...)
+	rapid.Check(t, func(t *rapid.T) {
+		r := newRun(AgentHermes)
+		r.feed(rapid.SliceOfN(rapid.SampledFrom(steps), 0, 30).Draw(t, "steps")...)
+		r.feed(end, unreadable, time.Minute)
+		if r.Row().State != Idle || !r.Deadline().IsZero() {
+			t.Fatalf("the row is %+v", r.Row())
+		}
+	})
+}
+
+func TestNoReportEndsAWatchedTurnOrOpensAnApprovalInIt(t *testing.T) {
+	steps := []any{resting, working, done, failure, cleared, blocked(Approval, "x"), blocked(Question, "y"), busy, idle, enter, 3 * second}
+	rapid.Check(t, func(t *rapid.T) {
+		r := newRun(AgentHermes)
+		r.feed(start)
+		r.feed(rapid.SliceOfN(rapid.SampledFrom(steps), 0, 30).Draw(t, "steps")...)
+		if !slices.Equal(r.trail, []string{"idle", "running"}) {
 			t.Fatalf("went %v", r.trail)
 		}
 	})

@@ -43,11 +43,5 @@ func (m *Machine) clearReport(now time.Time) {
 		return
 	}
 	m.report = Report{}
-	if m.foreign {
-		m.endWhere(func(t *turn) bool { return !t.hooked() }, "", "", now)
-	}
 	m.showScreen(now)
 }
-
-// unreported reports whether nothing at all tells what a program other than Hermes is doing.
-func (m *Machine) unreported() bool { return m.foreign && !m.heard && m.report.State == "" }

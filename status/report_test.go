@@ -67,6 +67,7 @@ func TestAReportIsBelowHooks(t *testing.T) {
 		"nor opens what would have a hook": {start, blocked(Approval, "b"), "running", blocked(Question, "q"), "running", end, "idle completed"},
 		"it supplies a password prompt":    {start, blocked(Password, ""), "needs_input Waiting for user input: password"},
 		"and any outside a watched turn":   {unwatched, blocked(Question, "q"), "needs_input Waiting for user input: q"},
+		"a spent one hides no later one":   {start, a, blocked(Approval, "a"), end, second, blocked(Approval, "b"), "needs_input Pending approval: b"},
 		"work told late is no turn":        {start, end, working, "idle completed"},
 		"but after Enter it is":            {start, end, done, enter, working, "running", resting, second, "idle"},
 		"which a hook takes over":          {resting, enter, working, start, done, hour, "running", turnCount(1)},

@@ -102,11 +102,13 @@ const AgentHermes = "hermes"
 
 // OpenPrompt names the prompt that a row's detail describes.
 type OpenPrompt struct {
-	ID      string     `json:"id"`
-	Kind    PromptKind `json:"kind"`
-	Expires *Time      `json:"expires"`
-	Choices []string   `json:"choices,omitempty"`
-	Detail  string     `json:"detail,omitempty"` // Only in a list of several.
+	ID         string     `json:"id"`
+	Kind       PromptKind `json:"kind"`
+	Expires    *Time      `json:"expires"`
+	Choices    []string   `json:"choices,omitempty"`
+	Answerable bool       `json:"answerable,omitempty"` // The plugin can apply an answer.
+	Exact      bool       `json:"exact,omitempty"`      // Its detail is the whole text, unmasked.
+	Detail     string     `json:"detail,omitempty"`     // Only in a list of several.
 }
 
 // Ending is how a session ended.

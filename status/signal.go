@@ -159,12 +159,6 @@ const (
 	ReportCleared ReportState = "clear" // No report stands any more.
 )
 
-// The surfaces that a person types into.
-const (
-	SurfaceClassic = "cli"
-	SurfaceTUI     = "tui"
-)
-
 // PromptKind is what Hermes waits for.
 type PromptKind string
 
@@ -205,7 +199,7 @@ type Prompt struct {
 }
 
 func (p Prompt) public() *OpenPrompt {
-	open := &OpenPrompt{ID: p.ID, Kind: p.Kind, Choices: p.Choices}
+	open := &OpenPrompt{ID: p.ID, Kind: p.Kind, Choices: p.Choices, Answerable: p.Address != "", Exact: p.Exact}
 	if !p.Expires.IsZero() {
 		open.Expires = &Time{p.Expires}
 	}

@@ -27,7 +27,7 @@ type startUp struct {
 func (m *Machine) unproven() (Activity, bool) {
 	switch {
 	case m.foreign:
-		return Activity{State: Running}, m.unreported()
+		return Activity{State: Running}, !m.heard && m.report.State == ""
 	case m.start.OneShot:
 		return Activity{State: Running, Detail: starting}, m.started == 0
 	}

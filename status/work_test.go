@@ -46,6 +46,7 @@ func TestAGoal(t *testing.T) {
 		"or paused or parked":              {judge, judged(GoalPaused), "idle Goal paused", judged(GoalParked), "idle Goal parked"},
 		"a judge that never comes lapses":  {start, goalReply, end, 3 * second, "idle completed"},
 		"as does a round":                  {judge, judged(GoalActive), 3 * second, "idle"},
+		"which is held only if promised":   {judge, with(judged(GoalActive), func(s *Signal) { s.Followed = false }), "idle"},
 		"an interrupted round is the last": {start, goalReply, ends("t", Interrupted), "idle interrupted"},
 		"other work leaves its hold":       {start, goalReply, end, compress, compressed, held(NextRound)},
 		"its end leaves another's":         {child, childStop, judged(GoalDone), held(HandOver)},

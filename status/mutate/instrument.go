@@ -31,7 +31,7 @@ func (m *mutator) instrument(path, source string) (string, error) {
 			m.force(node.Cond, false)
 			m.force(node.Cond, true)
 		case *ast.CaseClause:
-			m.insert(node.Colon+1, fmt.Sprintf(" if %s { break };", m.add(node.Pos(), "without this case")))
+			m.dropCase(node)
 		case *ast.BinaryExpr:
 			if node.Op == token.LAND || node.Op == token.LOR {
 				m.force(node.X, node.Op == token.LAND)
@@ -54,6 +54,17 @@ func (m *mutator) force(condition ast.Expr, value bool) {
 	}
 	m.insert(condition.Pos(), fmt.Sprintf(form, m.add(condition.Pos(), fmt.Sprintf("always %t: %s", value, types.ExprString(condition)))))
 	m.insert(condition.End(), "))")
+}
+
+// dropCase empties the case, and makes each of its values miss.
+func (m *mutator) dropCase(clause *ast.CaseClause) {
+	for _, value := range clause.List {
+		m.insert(value.Pos(), fmt.Sprintf("zeroIf(%s, ", m.add(value.Pos(), "never matches: "+types.ExprString(value))))
+		m.insert(value.End(), ")")
+	}
+	if len(clause.Body) > 0 {
+		m.insert(clause.Colon+1, fmt.Sprintf(" if %s { break };", m.add(clause.Pos(), "does nothing")))
+	}
 }
 
 // add describes a new mutant, and returns its switch.

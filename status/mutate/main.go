@@ -22,6 +22,8 @@ import ("os"; "strconv")
 var chosenMutant, _ = strconv.Atoi(os.Getenv("` + variable + `"))
 
 func mutant(number int) bool { return number == chosenMutant }
+
+func zeroIf[T any](on bool, value T) (zero T) { if on { return zero }; return value }
 `
 )
 
