@@ -44,7 +44,7 @@ func TestOnceEveryEndIsSeenNothingRuns(t *testing.T) {
 		}
 		noise := []any{Signal{Kind: Interrupt, Source: Keys}, Signal{Kind: Enter, Source: Keys}, time.Millisecond, 3 * time.Second}
 		steps = append(steps, rapid.SliceOfN(rapid.SampledFrom(noise), 0, 6).Draw(t, "noise")...)
-		r := newRun(AgentHermes)
+		r := newRun()
 		r.feed(rapid.Permutation(steps).Draw(t, "order")...)
 		r.feed(handOverHold)
 		if row := r.Row(); row.State != Idle || !row.Confirmed || row.Subagents != 0 || slices.ContainsFunc(row.Conversations, func(c Conversation) bool { return c.State != Idle }) {
@@ -64,7 +64,7 @@ func TestAnySignalsKeepTheRowSoundAndAnExitIsFinal(t *testing.T) {
 		steps = append(steps, signal, with(signal, func(s *Signal) { s.Turn, s.PID, s.Watched, s.FromPlugin = "", 0, false, false }))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		r := newRun(AgentHermes)
+		r := newRun()
 		for _, step := range rapid.SliceOfN(rapid.SampledFrom(steps), 0, 60).Draw(t, "before") {
 			before := r.Row()
 			r.feed(step)
@@ -88,7 +88,7 @@ var typing = []any{busy, idle, asking, dialog, password, shell, queueing, unread
 func TestNothingRunsForEverOnAStaleLook(t *testing.T) {
 	steps := append([]any{start, end, child, childStop, hook(SessionStart, "")}, typing...)
 	rapid.Check(t, func(t *rapid.T) {
-		r := newRun(AgentHermes)
+		r := newRun()
 		r.feed(rapid.SliceOfN(rapid.SampledFrom(steps), 0, 30).Draw(t, "steps")...)
 		r.feed(end, unreadable, time.Minute)
 		if r.Row().State != Idle || !r.Deadline().IsZero() {
@@ -100,7 +100,7 @@ func TestNothingRunsForEverOnAStaleLook(t *testing.T) {
 func TestNoReportEndsAWatchedTurnOrOpensAnApprovalInIt(t *testing.T) {
 	steps := []any{resting, working, done, failure, cleared, blocked(Approval, "x"), blocked(Question, "y"), busy, idle, enter, 3 * second}
 	rapid.Check(t, func(t *rapid.T) {
-		r := newRun(AgentHermes)
+		r := newRun()
 		r.feed(start)
 		r.feed(rapid.SliceOfN(rapid.SampledFrom(steps), 0, 30).Draw(t, "steps")...)
 		if !slices.Equal(r.trail, []string{"idle", "running"}) {

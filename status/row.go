@@ -172,7 +172,7 @@ func (r Row) Ended(at time.Time) Row {
 
 // Unquoted returns the row as the history keeps it: with no command, question, prompt or reply.
 func (r Row) Unquoted() Row {
-	r.Activity = r.Activity.unquoted()
+	r.Activity = r.unquoted()
 	r.Prompt, r.Prompts, r.Reply = nil, nil, ""
 	if r.TitleIsPrompt {
 		r.Title, r.TitleIsPrompt = "", false

@@ -74,6 +74,6 @@ func TestSinceIsTheLastChangeOfState(t *testing.T) {
 }
 
 func TestApplySaysWhetherTheRowChanged(t *testing.T) {
-	r := newRun(AgentHermes)
+	r := newRun()
 	equal(t, "changes", []bool{r.Apply(start), r.Apply(start), r.Apply(exit), r.Apply(next)}, []bool{true, false, true, false})
 }

@@ -64,7 +64,7 @@ func TestRules(t *testing.T) {
 		"another chat's reset ends nothing":       {[]any{start, with(hook(Interrupt, ""), func(s *Signal) { s.Conversation = "new" })}, "running", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRun(AgentHermes)
+			r := newRun()
 			r.feed(test.steps...)
 			if trail := strings.Join(r.trail[1:], " "); trail != test.trail || r.Row().Outcome != test.outcome {
 				t.Fatalf("went %q to outcome %q, want %q and %q", trail, r.Row().Outcome, test.trail, test.outcome)

@@ -89,8 +89,8 @@ type run struct {
 	trail []string
 }
 
-// newRun starts from a confirmed Idle, if the agent is Hermes.
-func newRun(agent string) *run { return launched(agent, Launch{Service: true}) }
+// newRun starts from a confirmed Idle.
+func newRun() *run { return launched(AgentHermes, Launch{Service: true}) }
 
 func launched(agent string, launch Launch) *run {
 	now := time.Unix(1e9, 0)
