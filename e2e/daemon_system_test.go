@@ -3,15 +3,17 @@
 package e2e
 
 import (
+	"strconv"
 	"testing"
 
 	"seance/internal/lab"
+	"seance/internal/proc"
 	"seance/status"
 )
 
 func TestASharedDaemonsEventsReachTheirOwnTerminal(t *testing.T) {
 	l := standIn(t)
-	l.Write("daemon.py", pluginHost+`
+	l.Write("gateway/run.py", pluginHost+`
 until("go")
 first = begin("one", "t1")
 fire("pre_tool_call", session_id="one", turn_id="t1", tool_name="clarify", tool_call_id="c", args={"questions": [{"question": "Which?"}, {"question": "Why?"}]})
@@ -28,7 +30,7 @@ until("last")
 fire("pre_tool_call", session_id="two", turn_id="t2", tool_name="terminal", tool_call_id="d")
 until("never")`)
 	breadcrumb := `mkdir -p .hermes/terminal-sessions; echo "{\"session_id\": \"$1\", \"ts\": $2}" > .hermes/terminal-sessions/tty$(tty | tr / -)`
-	l.Script("classic", breadcrumb+"\n[ $1 = one ] && (setsid python3 daemon.py gateway.run < /dev/null &)\necho ready; exec sleep 600")
+	l.Script("classic", breadcrumb+"\n[ $1 = one ] && (setsid python3 gateway/run.py < /dev/null &)\necho ready; exec sleep 600")
 	l.Script("tui", `echo '{"session_id": "two"}' > active; HERMES_TUI_ACTIVE_SESSION_FILE=$PWD/active sh -c 'echo ready; sleep 600'; :`)
 	a, b := l.Watch("a", "hermes", "./classic", "one", "9999999999"), l.Watch("b", "hermes", "./tui")
 	stale := l.Watch("stale", "hermes", "./classic", "chat", "1")
@@ -53,4 +55,19 @@ until("never")`)
 	l.Run("seance", "kill", "b")
 	l.Write("last", "")
 	a.Events.Await("gateway", "the turn that lost its terminal", func(row status.Row) bool { return len(row.Conversations) == 2 })
+}
+
+func TestKillEndsTheToolsThatABackendRunsForASession(t *testing.T) {
+	l := withHermes(t)
+	startBackend(l)
+	jobs := map[string]proc.ID{}
+	for _, name := range []string{"a", "b"} {
+		l.Hermes(name, lab.TUI)
+		l.Run("seance", "send", "--wait", name, `do tool terminal {"command": "echo $$ > `+name+`; sleep 600", "background": true}`)
+		pid, _ := strconv.Atoi(awaitFile(l, name))
+		jobs[name] = proc.Identify(pid)
+	}
+	exits(t, l.Try("seance", "kill", "--tree", "a"), 0, "sleep 600")
+	equal(t, "which jobs live", [2]bool{jobs["a"].Alive(), jobs["b"].Alive()}, [2]bool{false, true})
+	equal(t, "the other's reply", l.Run("seance", "send", "--wait", "b", "do say alive"), "alive\n")
 }

@@ -5,9 +5,12 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 
 	"seance/internal/lab"
+	"seance/internal/view"
+	"seance/status"
 )
 
 // startGateway runs `gateway run` on a terminal, and returns a way to chat with it.
@@ -54,3 +57,39 @@ def until(name):
     while not os.path.exists(name):
         time.sleep(0.01)
 `
+
+// rowOf returns the row with this name, as `seance ps` gives it now.
+func rowOf(l *lab.Lab, name string) status.Row {
+	l.T.Helper()
+	for _, entry := range l.PS() {
+		if entry.Name == name {
+			return entry.Row
+		}
+	}
+	l.T.Fatalf("no session is named %s", name)
+	return status.Row{}
+}
+
+// startBackend gives Hermes 0.19 the shape of the shared daemon: one process runs the turns, hooks
+// and tools of every TUI that starts afterwards.
+func startBackend(l *lab.Lab) {
+	const token = "a-token-of-the-backend"
+	l.Run("seance", "install", "--no-modify-path")
+	port := l.FreePort()
+	l.Serve(port, "HERMES_DASHBOARD_SESSION_TOKEN="+token, l.HermesBin+"/hermes", "serve", "--host", "127.0.0.1", "--port", port)
+	bundles, _ := filepath.Glob(l.HermesBin + "/../lib/*/site-packages/hermes_cli/tui_dist/entry.js")
+	// Newer TUIs note the conversation's id, where this one notes an id of its own.
+	l.Write("tui/dist/entry.js", strings.Replace(l.Read(bundles[0]),
+		"writeActiveSessionFile(r.session_id)", "writeActiveSessionFile(r.stored_session_id || r.session_id)", 1))
+	l.Write("tui/package.json", `{"type": "module"}`)
+	l.Env["HERMES_TUI_DIR"], l.Env["HERMES_TUI_GATEWAY_URL"] = l.Path("tui"), "ws://127.0.0.1:"+port+"/api/ws?token="+token
+}
+
+func hasProcess(entry view.Entry, command string) bool {
+	for _, member := range entry.Processes {
+		if strings.Contains(member.Command, command) {
+			return true
+		}
+	}
+	return false
+}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"seance/internal/lab"
-	"seance/internal/view"
 	"seance/status"
 )
 
@@ -138,15 +137,6 @@ func TestEverydayMoments(t *testing.T) {
 			lacks(t, l.Try("hermes", "--version").Stderr, "seance")
 		})
 	})
-}
-
-func hasProcess(entry view.Entry, command string) bool {
-	for _, member := range entry.Processes {
-		if strings.Contains(member.Command, command) {
-			return true
-		}
-	}
-	return false
 }
 
 func TestCtrlC(t *testing.T) {

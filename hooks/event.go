@@ -6,21 +6,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
-	"seance/internal/hermes"
 	"seance/internal/text"
 	"seance/status"
 )
 
 const (
-	// ReplyLimit is the most characters of a reply that are kept. The plugin has the same limit.
+	// ReplyLimit is the most characters of a reply, or of a command, that are kept. The plugin has the same limit.
 	ReplyLimit = 1_000_000
 	// DetailLimit is the most characters of a command, question or cause that a row shows.
 	DetailLimit = 200
 	idLimit     = 256
+	textLimit   = 4096
+	maxChoices  = 16
 )
 
 // ContractEvents are the events that `seance ctl hermes-hook` documents.
@@ -32,9 +32,13 @@ var ContractEvents = []status.Kind{
 var pluginEvents = []status.Kind{
 	status.TurnEnd, status.APIResponse, status.APIError, status.InputRequest, status.InputResolved,
 	status.SubagentStart, status.SubagentStop, status.ConversationEnd, status.Resync,
+	status.Ready, status.WorkStart, status.WorkEnd, status.JobStart, status.JobEnd, status.ConversationOpen, status.Titled,
 }
 
-// Event is one hook, as it travels on the pipe.
+// ToolProcess is the event for a command that a daemon has started for a turn. It is no signal.
+const ToolProcess status.Kind = "tool-process"
+
+// Event is one hook, or one other observation of the plugin's, as it travels on the pipe.
 type Event struct {
 	Name      status.Kind `json:"event"`
 	PID       int         `json:"pid,omitempty"`
@@ -72,6 +76,33 @@ type Event struct {
 
 	ParentSessionID string `json:"parent_session_id,omitempty"`
 	ChildSessionID  string `json:"child_session_id,omitempty"`
+
+	Inside
+}
+
+// Inside is what only the plugin can know, from Hermes's internals.
+type Inside struct {
+	Handle      string   `json:"handle,omitempty"` // Names a prompt or turn in an order.
+	TakesOrders bool     `json:"takes_orders,omitempty"`
+	Orders      string   `json:"orders,omitempty"`  // The pipe for them, set by the session that the plugin wrote to.
+	Order       string   `json:"order,omitempty"`   // The order that was applied to the prompt that closes, or refused.
+	Obeyed      bool     `json:"obeyed,omitempty"`  // Hermes's own report of the answer is what that order said.
+	Expires     float64  `json:"expires,omitempty"` // In Unix time.
+	TimedOut    bool     `json:"timed_out,omitempty"`
+	Partial     bool     `json:"partial,omitempty"` // The command is not all that would run.
+	Choices     []string `json:"choices,omitempty"`
+
+	ChatID  string   `json:"chat_id,omitempty"` // The id by which a daemon's client knows the conversation.
+	Side    bool     `json:"side,omitempty"`
+	Opening string   `json:"user_message,omitempty"`
+	Title   string   `json:"title,omitempty"`
+	Cost    *float64 `json:"cost,omitempty"` // Since the last report.
+	Context *float64 `json:"context,omitempty"`
+
+	Key      string `json:"key,omitempty"` // Pairs work or a job with its end.
+	Followed bool   `json:"followed,omitempty"`
+	Goal     string `json:"goal,omitempty"`
+	ToolPID  int    `json:"tool_pid,omitempty"`
 }
 
 // Decode reads an event. A field of an unexpected type is left empty, since Hermes may change
@@ -92,106 +123,30 @@ func Known(name status.Kind) bool {
 
 // Clipped returns the event with no more text than a session would keep of it.
 func (e Event) Clipped() Event {
-	for _, field := range []*string{&e.SessionID, &e.TurnID, &e.Platform, &e.Model, &e.ToolName, &e.ToolCallID, &e.Choice} {
+	for _, field := range []*string{&e.SessionID, &e.TurnID, &e.Platform, &e.Model, &e.ToolName, &e.ToolCallID, &e.Choice, &e.Kind, &e.Key, &e.Handle} {
 		*field = text.Clip(*field, idLimit)
 	}
-	const pathLimit = 4096
-	e.Cwd, e.Command, e.Prompt = text.Clip(e.Cwd, pathLimit), text.Clip(e.Command, pathLimit), text.Clip(e.Prompt, pathLimit)
-	e.Reply = text.Clip(e.Reply, ReplyLimit)
-	if len(e.ToolInput) > 0 {
-		e.Prompt, e.ToolInput = text.Clip(question(e.ToolInput), pathLimit), nil
+	for _, field := range []*string{&e.Cwd, &e.Prompt, &e.Opening, &e.Title} {
+		*field = text.Clip(*field, textLimit)
 	}
+	e.Reply = text.Clip(e.Reply, ReplyLimit)
+	if clipped := text.Clip(e.Command, ReplyLimit); clipped != e.Command {
+		e.Command, e.Partial = clipped, true
+	}
+	if len(e.ToolInput) > 0 {
+		e.Prompt, e.Choices = question(e.ToolInput)
+		e.Prompt, e.ToolInput = text.Clip(e.Prompt, ReplyLimit), nil
+	}
+	e.Choices = e.Choices[:min(len(e.Choices), maxChoices)]
 	return e
 }
 
-// Signal returns what the event means, and false if it means nothing to a person.
-// headroomURL lets a failure name that proxy.
-func (e Event) Signal(headroomURL string) (status.Signal, bool) {
-	e = e.Clipped()
-	s := status.Signal{
-		Kind: e.Name, Source: status.Hook, PID: e.PID, Turn: e.TurnID, Conversation: e.SessionID,
-		Surface: e.Platform, Model: e.Model, Cwd: e.Cwd, Watched: e.Watched, Key: e.ToolCallID,
-		Tokens: max(e.Tokens, 0), Open: e.OpenTurns,
-		FromPlugin: e.PID != 0, OfSubagent: e.Platform == hermes.SurfaceSubagent, Habits: hermes.HabitsOf(e.Platform),
+// question returns what the arguments of the clarify tool ask and, of a single question, the choices.
+func question(input json.RawMessage) (string, []string) {
+	type asking struct {
+		Question string
+		Choices  []any
 	}
-	switch e.Name {
-	case status.PreToolUse, status.PostToolUse:
-		s.Tool = text.Line(e.ToolName)
-		if e.ToolName == "clarify" {
-			s.Ask, s.Subject = status.Question, text.Summary(e.Prompt, DetailLimit)
-		}
-	case status.ApprovalRequest:
-		s.Ask, s.Subject = status.Approval, text.Summary(e.Command, DetailLimit)
-	case status.ApprovalResponse:
-		s.Ask, s.Choice = status.Approval, e.Choice
-	case status.InputRequest, status.InputResolved:
-		s.Ask, s.Key, s.Subject = promptKind(e.Kind), e.RequestID, text.Summary(e.Prompt, DetailLimit)
-	case status.LLMComplete:
-		s.Reply = e.Reply
-	case status.SessionEnd, status.TurnEnd:
-		s.Outcome = e.outcome()
-		if e.FinishReason == "length" {
-			s.Cause = "the reply was cut off"
-		}
-	case status.APIError:
-		s.Cause = e.cause(headroomURL)
-		if e.Retryable && e.RetryCount+1 < e.MaxRetries {
-			s.Retry = fmt.Sprintf("Retrying: %s (try %d of %d)", s.Cause, e.RetryCount+2, e.MaxRetries)
-		}
-	case status.SubagentStart, status.SubagentStop:
-		s.Key, s.Conversation = text.Clip(e.ChildSessionID, idLimit), e.ParentSessionID
-	}
-	// In a smart approval a model decides, and nobody is asked.
-	return s, Known(e.Name) && e.Surface != "smart"
-}
-
-func (e Event) outcome() status.Outcome {
-	switch {
-	case e.Interrupted: // Hermes also calls such a turn completed.
-		return status.Interrupted
-	case e.Completed == nil && e.Name == status.TurnEnd:
-		return ""
-	case e.Completed == nil || *e.Completed:
-		return status.Completed
-	}
-	return status.Failed
-}
-
-func (e Event) cause(headroomURL string) string {
-	if e.StatusCode != 0 {
-		return fmt.Sprintf("HTTP %d", e.StatusCode)
-	}
-	if !strings.Contains(e.ErrorType, "Connect") {
-		return text.Summary(cmp.Or(e.ErrorType, "the model's reply was not valid"), DetailLimit)
-	}
-	if SameServer(e.BaseURL, headroomURL) {
-		proxy, _ := url.Parse(headroomURL)
-		return "cannot reach the Headroom proxy at " + proxy.Host
-	}
-	return "connection error"
-}
-
-// SameServer reports whether two URLs name the same host and port.
-func SameServer(a, b string) bool {
-	first, errFirst := url.Parse(a)
-	second, errSecond := url.Parse(b)
-	numeric := strings.NewReplacer("localhost", "127.0.0.1")
-	return errFirst == nil && errSecond == nil && first.Host != "" && numeric.Replace(first.Host) == numeric.Replace(second.Host)
-}
-
-func promptKind(kind string) status.PromptKind {
-	switch kind {
-	case "approval":
-		return status.Approval
-	case "sudo", "secret":
-		return status.Password
-	}
-	return status.Question
-}
-
-// question returns what the arguments of the clarify tool ask.
-func question(input json.RawMessage) string {
-	type asking struct{ Question string }
 	var args struct {
 		asking
 		Questions []asking
@@ -201,11 +156,26 @@ func question(input json.RawMessage) string {
 		input = []byte(encoded)
 	}
 	_ = json.Unmarshal(input, &args) // Whatever could be read will do.
-	if len(args.Questions) == 0 {
-		return args.Question
+	if len(args.Questions) > 1 {
+		return fmt.Sprintf("%s (and %d more)", args.Questions[0].Question, len(args.Questions)-1), nil
 	}
-	if len(args.Questions) == 1 {
-		return args.Questions[0].Question
+	only := append(args.Questions, args.asking)[0]
+	var choices []string
+	for _, choice := range only.Choices {
+		if label := labelOf(choice); label != "" {
+			choices = append(choices, text.Clip(label, textLimit))
+		}
 	}
-	return fmt.Sprintf("%s (and %d more)", args.Questions[0].Question, len(args.Questions)-1)
+	return only.Question, choices
+}
+
+// labelOf allows for models that give each choice as an object, as Hermes does.
+func labelOf(choice any) string {
+	label, _ := choice.(string)
+	fields, _ := choice.(map[string]any)
+	for _, name := range []string{"label", "description", "text", "title"} {
+		field, _ := fields[name].(string)
+		label = cmp.Or(label, field)
+	}
+	return strings.TrimSpace(label)
 }

@@ -59,7 +59,8 @@ func (a *assembler) feed(data []byte, emit func([]byte)) {
 	for len(data) > 0 {
 		line, rest, ended := bytes.Cut(data, []byte{'\n'})
 		data = rest
-		if a.overlong = a.overlong || len(a.line)+len(line) > frameLimit; !a.overlong && (!ended || len(a.line) > 0) {
+		a.overlong = a.overlong || len(a.line)+len(line) > frameLimit
+		if !a.overlong && (!ended || len(a.line) > 0) {
 			a.line = append(a.line, line...)
 			line = a.line
 		}
@@ -89,7 +90,8 @@ func (a *assembler) addPart(line []byte, emit func([]byte)) {
 		return
 	}
 	if index == 0 {
-		if a.drop(key); a.partials == nil {
+		a.drop(key)
+		if a.partials == nil {
 			a.partials = map[string]*partial{}
 		}
 		a.partials[key] = &partial{}

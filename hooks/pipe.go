@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -14,10 +15,18 @@ type Pipe struct {
 	done chan struct{}
 }
 
+// Create creates a private named pipe, unless it is there.
+func Create(path string) error {
+	if err := unix.Mkfifo(path, 0o600); err != nil && !errors.Is(err, unix.EEXIST) {
+		return fmt.Errorf("cannot create the session's pipe: %w", err)
+	}
+	return nil
+}
+
 // Listen creates a named pipe, and passes its events to deliver, in batches, until Close.
 func Listen(path string, deliver func([]Event)) (*Pipe, error) {
-	if err := unix.Mkfifo(path, 0o600); err != nil {
-		return nil, fmt.Errorf("cannot create the event pipe: %w", err)
+	if err := Create(path); err != nil {
+		return nil, err
 	}
 	// As a writer too, so that the pipe does not end each time that its last writer does.
 	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
@@ -51,7 +60,8 @@ func (p *Pipe) read(deliver func([]Event)) {
 	}
 	for {
 		n, err := p.file.Read(buffer)
-		if pass(n); err != nil {
+		pass(n)
+		if err != nil {
 			break
 		}
 	}
@@ -75,7 +85,7 @@ func (p *Pipe) Close() {
 	p.file.Close()
 }
 
-// Writer sends events down another session's pipe.
+// Writer writes to a named pipe: events to another session's, or orders to a plugin's.
 type Writer struct{ file *os.File }
 
 // Dial opens a pipe, and fails at once if nobody reads it.
@@ -84,18 +94,28 @@ func Dial(path string) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the event pipe: %w", err)
 	}
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFIFO {
+		unix.Close(fd)
+		return nil, fmt.Errorf("cannot write to %s: it is no pipe", path)
+	}
 	return &Writer{os.NewFile(uintptr(fd), path)}, nil
 }
 
 // Send writes one event's JSON, and gives up on a reader that takes none of it for a second.
 func (w *Writer) Send(event []byte) error {
 	for _, frame := range Frames(event) {
-		_ = w.file.SetWriteDeadline(time.Now().Add(time.Second))
-		if _, err := w.file.Write(frame); err != nil {
+		if err := w.write(frame); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (w *Writer) write(data []byte) error {
+	_ = w.file.SetWriteDeadline(time.Now().Add(time.Second))
+	_, err := w.file.Write(data)
+	return err
 }
 
 // Close closes the pipe.

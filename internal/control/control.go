@@ -3,11 +3,11 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"time"
@@ -64,6 +64,8 @@ const (
 	Unmute    Op = "unmute"
 	Read      Op = "read"
 	Unread    Op = "unread"
+	// Entered asks when Enter was last pressed, in nanoseconds of Unix time.
+	Entered Op = "entered"
 )
 
 // Request is one request. Its text has been checked by the sender, who is the same user.
@@ -78,6 +80,8 @@ type Request struct {
 	// Caller is the session in which the sender runs on another machine, where we cannot see.
 	Caller string       `json:"caller,omitempty"`
 	Event  *hooks.Event `json:"event,omitempty"`
+
+	Peer int `json:"-"` // The process that sent it, by the kernel's word.
 }
 
 type response struct {
@@ -100,9 +104,13 @@ func Call(ctx context.Context, folder string, request Request) (string, error) {
 		return "", ended
 	}
 	defer dir.Close()
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", store.SocketAddress(dir))
+	var conn net.Conn
+	err = store.AtSocket(dir, func(address string) (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
+		return err
+	})
 	if err != nil {
-		return "", fmt.Errorf("cannot reach the session: %w", errors.Unwrap(err))
+		return "", fmt.Errorf("cannot reach the session: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
@@ -124,79 +132,4 @@ func Call(ctx context.Context, folder string, request Request) (string, error) {
 func encode(conn net.Conn, message any) error {
 	_ = conn.SetWriteDeadline(time.Now().Add(transferTime))
 	return json.NewEncoder(conn).Encode(message)
-}
-
-// Handler answers a request. Its context ends when the client goes away.
-type Handler func(context.Context, Request) (string, error)
-
-// Listen answers requests on the socket in an open folder, until the result is closed.
-func Listen(dir *os.File, handle Handler) (io.Closer, error) {
-	address := store.SocketAddress(dir)
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: address})
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the control socket: %w", err)
-	}
-	listener.SetUnlinkOnClose(false) // The store removes it; by then the address may name another folder.
-	if err := os.Chmod(address, 0o600); err != nil {
-		listener.Close()
-		return nil, fmt.Errorf("cannot make the control socket private: %w", err)
-	}
-	go func() {
-		clients := make(chan struct{}, maxClients)
-		for {
-			clients <- struct{}{}
-			conn, err := listener.AcceptUnix()
-			if err != nil {
-				return
-			}
-			go func() {
-				defer func() { <-clients }()
-				serve(conn, handle)
-			}()
-		}
-	}()
-	return listener, nil
-}
-
-func serve(conn *net.UnixConn, handle Handler) {
-	defer conn.Close()
-	var answer response
-	defer func() {
-		if fault := recover(); fault != nil { // No request may end Hermes.
-			answer.Failure = AsFailure(fmt.Errorf("internal error: %v; please report it", fault))
-		}
-		_ = encode(conn, answer) // A client that has gone needs no answer.
-	}()
-	var request Request
-	_ = conn.SetReadDeadline(time.Now().Add(transferTime))
-	if !sameUser(conn) {
-		answer.Failure = AsFailure(errors.New("the session belongs to another user"))
-		return
-	}
-	if err := json.NewDecoder(io.LimitReader(conn, requestLimit)).Decode(&request); err != nil {
-		answer.Failure = AsFailure(fmt.Errorf("cannot read the request, which may take 8 MiB and 5 s: %w", err))
-		return
-	}
-	_ = conn.SetReadDeadline(time.Time{})
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	go func() {
-		_, _ = io.CopyN(io.Discard, conn, requestLimit)
-		cancel()
-	}()
-	var err error
-	if answer.Text, err = handle(ctx, request); err != nil {
-		answer.Failure = AsFailure(err)
-	}
-}
-
-func sameUser(conn *net.UnixConn) bool {
-	same := false
-	if raw, err := conn.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			uid, err := peerUID(int(fd))
-			same = err == nil && uid == os.Geteuid()
-		})
-	}
-	return same
 }

@@ -2,7 +2,7 @@ package control
 
 import "golang.org/x/sys/unix"
 
-func peerUID(fd int) (int, error) {
-	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	return int(peer.Uid), err
+func credentials(fd int) (peer, error) {
+	found, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	return peer{int(found.Uid), int(found.Pid)}, err
 }

@@ -6,122 +6,166 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
-	"seance/internal/hermes"
-	"seance/pty"
+	"seance/hooks"
+	"seance/internal/text"
 	"seance/status"
 )
 
-// answerLimit keeps an answer below the length at which Hermes replaces a paste with a marker.
-const answerLimit = 1000
+const (
+	answerLimit = 8000
+	inTerminal  = "answer in the session's terminal, which `seance jump` finds"
+	// firstHookTime is how long a turn that the screen has seen may take to reach the plugin.
+	firstHookTime = 3 * time.Second
+)
 
-const unsure = "the screen does not show that prompt beyond doubt, so it was not answered; see `seance peek`"
+var errLate = errors.New("the answer came too late: the prompt had been answered, or had timed out")
 
-// Answer answers the open prompt with allow, deny or text, and returns what the prompt was.
-// If expect is set, it must be that prompt's detail.
-func (d *Driver) Answer(ctx context.Context, answer, expect string) (string, error) {
-	// The prompt is fixed before any waiting, so that the answer cannot land on a later one.
-	seen, _ := d.Watch()
-	release, err := d.takeKeyboard(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer release()
-	if err := answerable(seen, answer, expect); err != nil {
-		return "", err
-	}
-	prompt := seen.Prompts[0]
-	var choice string
-	if prompt.Kind == status.Approval {
-		choice, err = d.pick(ctx, prompt, answer == "allow")
-	} else {
-		err = d.write(ctx, prompt, answer)
-	}
-	if err != nil {
-		return "", err
-	}
-	view, err := d.awaitRow(ctx, confirmTime, func(v status.View) bool { return !isOpen(v, prompt) })
-	if err == nil && view.Answer != (status.Answer{Prompt: prompt.Serial, Choice: choice}) {
-		err = errTooSlow
-	}
-	return prompt.Detail(), because(err, "the answer was typed, but Hermes did not confirm it; see `seance peek`")
+// Inside drives a session through its plugin. It never presses a key at a prompt.
+type Inside struct {
+	*Driver
+	Orders hooks.Orders
 }
 
-func answerable(view status.View, answer, expect string) error {
+// Choice says which prompt is meant: the one with this id, the one with this detail, or the only one.
+type Choice struct{ ID, Detail string }
+
+// Find returns the open prompt that is meant.
+func (c Choice) Find(view status.View) (status.Prompt, error) {
+	meant := slices.DeleteFunc(slices.Clone(view.Prompts), func(p status.Prompt) bool {
+		return c.ID != "" && c.ID != p.ID || c.Detail != "" && c.Detail != p.Detail()
+	})
+	switch {
+	case view.State != status.NeedsInput && c.ID != "":
+		return status.Prompt{}, fmt.Errorf("that prompt is no longer open: the session is not waiting for input; it is %s", view.State)
+	case view.State != status.NeedsInput:
+		return status.Prompt{}, fmt.Errorf("the session is not waiting for input; it is %s", view.State)
+	case len(meant) == 0:
+		return status.Prompt{}, fmt.Errorf("that prompt is no longer open: another prompt is (%s)", view.Detail)
+	case c.Detail != "" && slices.ContainsFunc(meant, func(p status.Prompt) bool { return !p.Exact }):
+		return status.Prompt{}, errors.New("that detail is clipped or masked, so it could be another prompt's too; " +
+			"read the prompt with `seance peek --prompt`, and name it with --prompt")
+	case len(meant) > 1:
+		var list strings.Builder
+		for _, p := range meant {
+			fmt.Fprintf(&list, "\n  %s  %s", p.ID, p.Detail())
+		}
+		return status.Prompt{}, fmt.Errorf("%d prompts are open; name one with --prompt:%s", len(meant), &list)
+	}
+	return meant[0], nil
+}
+
+// Show returns the whole of the prompt with this id, or of the one in the row, safe to print.
+func Show(view status.View, id string) (string, error) {
+	if id == "" && view.Prompt != nil {
+		id = view.Prompt.ID
+	}
+	prompt, err := Choice{ID: id}.Find(view)
+	switch {
+	case err != nil:
+		return "", err
+	case prompt.Whole == "" || prompt.Partial:
+		return "", errors.New("the prompt's whole text is not known; `seance peek` shows the screen")
+	}
+	return text.Visible(prompt.Whole), nil
+}
+
+// Answer answers a prompt with allow, deny or text, and returns once Hermes has said that it took that.
+func (d *Inside) Answer(ctx context.Context, prompt status.Prompt, answer string) error {
+	order, err := orderFor(prompt, answer)
+	if err != nil {
+		return err
+	}
+	obeyed, err := d.order(ctx, prompt.Request, order, func(v status.View) bool {
+		return !slices.ContainsFunc(v.Prompts, func(p status.Prompt) bool { return p.Handle == prompt.Handle })
+	})
+	switch {
+	case obeyed:
+		return nil
+	case err == nil:
+		return errLate
+	case errors.Is(err, hooks.ErrNotListening):
+		return fmt.Errorf("%w, so the prompt was not answered; %s", err, inTerminal)
+	}
+	return because(err, "Hermes has not taken the answer yet; `seance ps` shows whether it does")
+}
+
+func orderFor(prompt status.Prompt, answer string) (string, error) {
 	verdict := answer == "allow" || answer == "deny"
 	switch {
-	case view.State != status.NeedsInput:
-		return fmt.Errorf("the session is not waiting for input; it is %s", view.State)
-	case expect != "" && expect != view.Detail:
-		return fmt.Errorf("another prompt is open now (%s), so nothing was typed", view.Detail)
-	case view.Prompts[0].Kind == status.Password:
-		return errors.New("the session wants a password, which must be typed in its terminal; see `seance jump`")
-	case len(view.Prompts) > 1 || !view.Prompts[0].Hooked:
-		return errors.New("it is not certain what an answer would apply to, so answer in the session's terminal; see `seance jump`")
-	case view.Prompts[0].Kind == status.Approval && !verdict:
-		return fmt.Errorf("the prompt takes allow or deny (%s)", view.Detail)
-	case view.Prompts[0].Kind == status.Question && verdict:
-		return fmt.Errorf("the prompt is a question, which takes text (%s)", view.Detail)
-	case strings.Contains(answer, "\n") || len(answer) > answerLimit:
-		return fmt.Errorf("an answer is one line of at most %d bytes", answerLimit)
+	case prompt.Kind == status.Password:
+		return "", errors.New("the session wants a password, which must be typed in its terminal; see `seance jump`")
+	case prompt.Handle == "":
+		return "", errors.New("the plugin did not report this prompt, so it is not certain what an answer would apply to; " + inTerminal)
+	case prompt.Address == "":
+		return "", errors.New("this Hermes gives the plugin no way to answer this prompt; " + inTerminal)
+	case prompt.Kind == status.Approval && !verdict:
+		return "", fmt.Errorf("the prompt takes allow or deny (%s)", prompt.Detail())
+	case prompt.Kind == status.Question && verdict:
+		return "", fmt.Errorf("the prompt is a question, which takes text (%s)", prompt.Detail())
+	case answer == "allow" && prompt.Partial:
+		return "", errors.New("not all of the command is known, so it can only be denied from here; " + inTerminal)
+	case answer == "allow":
+		return hooks.OrderAllow, nil
+	case answer == "deny":
+		return hooks.OrderDeny, nil
+	case len(answer) > answerLimit:
+		return "", fmt.Errorf("an answer has at most %d bytes", answerLimit)
 	}
-	return nil
+	// The row's choices are masked, and the model should get its own words back.
+	if at := slices.Index(prompt.Choices, answer); at >= 0 {
+		return prompt.RawChoices[at], nil
+	}
+	return answer, nil
 }
 
-func isOpen(view status.View, prompt status.Prompt) bool {
-	return slices.ContainsFunc(view.Prompts, func(p status.Prompt) bool { return p.Serial == prompt.Serial })
-}
-
-// press types the keys that choose returns, once it returns any, if the prompt is still the only one.
-func (d *Driver) press(ctx context.Context, prompt status.Prompt, choose func(hermes.Reading) (keys string, ready bool)) error {
-	var keys string
-	now, err := d.awaitScreen(ctx, drawTime, func(m moment) (ready bool) {
-		if m.screen.Ask == prompt.Kind && m.settled() {
-			keys, ready = choose(m.screen)
+// order gives an order and waits for its target to be over. It reports whether Hermes's hook gave
+// the order as the cause.
+func (d *Inside) order(ctx context.Context, to status.Request, text string, over func(status.View) bool) (bool, error) {
+	ctx, refuse := context.WithCancelCause(ctx)
+	defer refuse(nil)
+	var obeyed atomic.Bool
+	forget, err := d.Orders.Give(to, text, func(receipt hooks.Event) {
+		obeyed.Store(receipt.Obeyed)
+		if receipt.Name == hooks.Refusal && receipt.Kind != hooks.RefusedLate {
+			refuse(errUnable)
 		}
-		return ready || !isOpen(m.View, prompt)
 	})
 	if err != nil {
-		return because(err, unsure)
-	} else if !isOpen(now.View, prompt) || len(now.Prompts) > 1 || now.State != status.NeedsInput {
-		return errors.New("the prompt changed meanwhile, so it was not answered")
-	}
-	return d.Relay.Type(keys, now.quietSince)
-}
-
-// pick returns the choice that Hermes should report.
-func (d *Driver) pick(ctx context.Context, prompt status.Prompt, allow bool) (choice string, err error) {
-	err = d.press(ctx, prompt, func(screen hermes.Reading) (key string, ready bool) {
-		key, choice = screen.ApprovalKey(allow)
-		return key, key != ""
-	})
-	return choice, err
-}
-
-// write always takes the line for one's own answer, so that no text is taken for a choice's number.
-func (d *Driver) write(ctx context.Context, prompt status.Prompt, answer string) error {
-	const down, enter = "\x1b[B", "\r"
-	for step, pasted := "", false; !pasted; {
-		err := d.press(ctx, prompt, func(screen hermes.Reading) (string, bool) {
-			if screen.Typable {
-				pasted = !screen.Draft
-				return pty.Paste(answer), pasted
-			}
-			menu := screen.Menu()
-			selected := slices.IndexFunc(menu, func(c hermes.Choice) bool { return c.Selected })
-			// One key at a time, and each only when the last has been drawn.
-			if selected < 0 || !menu[len(menu)-1].IsOther() || menu[selected].Key == step {
-				return "", false
-			}
-			if step = menu[selected].Key; selected < len(menu)-1 {
-				return down, true
-			}
-			return enter, true
-		})
-		if err != nil {
-			return err
+		if view, _ := d.Watch(); over(view) {
+			return false, nil
 		}
+		return false, err
 	}
-	shown := draftSettles()
-	return d.press(ctx, prompt, func(screen hermes.Reading) (string, bool) { return enter, shown(screen) })
+	defer forget()
+	_, err = d.awaitRow(ctx, confirmTime, over)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return obeyed.Load(), err
+}
+
+var errUnable = errors.New("the plugin could not apply it in this Hermes; " + inTerminal)
+
+// Interrupt stops the session's own turn, and returns once it has ended. It falls back on Ctrl-C
+// only for a turn that the plugin cannot stop.
+func (d *Inside) Interrupt(ctx context.Context) error {
+	view, _ := d.Watch()
+	turn := view.OwnTurn
+	over := func(v status.View) bool { return v.OwnTurn != turn }
+	if turn != 0 && view.State != status.Suspended {
+		view, _ = d.awaitRow(ctx, firstHookTime, func(v status.View) bool { return over(v) || v.Hooked >= turn })
+	}
+	if over(view) {
+		return nil
+	} else if view.Stopper.Address == "" || view.State == status.Suspended {
+		return d.Driver.Interrupt(ctx)
+	}
+	_, err := d.order(ctx, view.Stopper, hooks.OrderStop, over)
+	if errors.Is(err, errUnable) || errors.Is(err, hooks.ErrNotListening) {
+		return d.Driver.Interrupt(ctx)
+	}
+	return because(err, "the turn was told to stop, but has not ended yet; see `seance wait`")
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,4 +33,17 @@ func ConversationIn(path string, notBefore time.Time) string {
 		return ""
 	}
 	return note.SessionID
+}
+
+// Asks reports whether a command line holds this prompt, of which only the start may be known.
+func Asks(args []string, prompt string) bool {
+	const compared = 1000
+	prompt = strings.TrimSpace(prompt)
+	return prompt != "" && slices.ContainsFunc(args, func(arg string) bool {
+		if name, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(name, "--") {
+			arg = value
+		}
+		arg = strings.TrimSpace(arg)
+		return arg[:min(len(arg), compared)] == prompt[:min(len(prompt), compared)]
+	})
 }

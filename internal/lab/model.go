@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,13 +31,24 @@ type Model struct {
 	lock     sync.Mutex
 	requests []Request
 	gates    map[string]chan struct{}
+	// Rulings takes the verdict that a goal's judge waits for: continue, done or wait.
+	Rulings chan string
+	// Priced, if set before Hermes starts, makes each call cost CallPrice.
+	Priced atomic.Bool
 }
 
 // The gates at which Hermes's own calls wait, once a test has closed them.
 const (
 	VerdictGate = "verdict"
 	ReviewGate  = "review"
+	SummaryGate = "summary"
 )
+
+// Judging is the step of a goal's judge.
+const Judging = "judging"
+
+// CallPrice is what one call costs, in dollars.
+const CallPrice = 0.0102
 
 // Request is one call that Hermes made.
 type Request struct {
@@ -82,9 +94,10 @@ func (r Request) Last(role string) string {
 type object = map[string]any
 
 func newModel() *Model {
-	model := &Model{gates: map[string]chan struct{}{}}
+	model := &Model{gates: map[string]chan struct{}{}, Rulings: make(chan string, 16)}
 	model.Open(VerdictGate)
 	model.Open(ReviewGate)
+	model.Open(SummaryGate)
 	model.Server = httptest.NewServer(model)
 	return model
 }
@@ -129,6 +142,10 @@ func (r Request) nextStep() string {
 	prompt := r.Last("user")
 	scripts := scriptLine.FindAllStringSubmatch(prompt, -1)
 	switch {
+	case len(r.Tools) == 0 && strings.Contains(r.Last("system"), "strict judge"):
+		return Judging
+	case len(r.Tools) == 0 && strings.Contains(prompt, "summarization agent"):
+		return SummaryGate
 	case len(r.Tools) == 0 && strings.Contains(fmt.Sprint(r.Messages), "APPROVE"):
 		return VerdictGate
 	case len(r.Tools) == 0:
@@ -152,8 +169,12 @@ func (r Request) nextStep() string {
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request Request
 	w.Header().Set("Content-Type", "application/json")
-	if strings.HasSuffix(r.URL.Path, "/v1/models") {
-		_ = json.NewEncoder(w).Encode(object{"data": []object{{"id": "scripted", "context_length": 200000}}})
+	if r.URL.Path == "/v1/models" { // With /api/v1/models too, Hermes would take us for a server that has no prices.
+		model := object{"id": "scripted", "context_length": 200000}
+		if m.Priced.Load() {
+			model["pricing"] = object{"prompt": "0.00001", "completion": "0.00002"}
+		}
+		_ = json.NewEncoder(w).Encode(object{"data": []object{model}})
 		return
 	} else if !strings.HasSuffix(r.URL.Path, "/chat/completions") || json.NewDecoder(r.Body).Decode(&request) != nil {
 		http.NotFound(w, r) // Also for CONNECT: as Hermes's proxy, this keeps it off the network.
@@ -179,7 +200,13 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-time.After(duration):
 		case <-r.Context().Done():
 		}
-	case "hold", VerdictGate, ReviewGate:
+	case Judging:
+		select {
+		case ruling := <-m.Rulings:
+			verb, rest = "say", encoded(object{"verdict": ruling, "reason": "scripted", "wait_for_seconds": 600})
+		case <-r.Context().Done():
+		}
+	case "hold", VerdictGate, ReviewGate, SummaryGate:
 		select {
 		case <-m.gate(strings.TrimPrefix(request.Step, "hold ")):
 		case <-r.Context().Done():

@@ -9,23 +9,26 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"seance/internal/hermes"
 	"seance/internal/store"
 )
 
 // What a session tells Hermes and its plugin.
 const (
-	envPipe    = "SEANCE_PIPE"
-	envSession = "SEANCE_SESSION"
+	envPipe    = store.PipeVariable
+	envSession = store.SessionVariable
 	envSID     = "SEANCE_SID"    // The terminal session whose processes may use the pipe.
 	envParent  = "SEANCE_PARENT" // Our process directly above Hermes.
 	envHolder  = "SEANCE_HOLDER" // Set by the plugin, in the process that uses the pipe.
 	envName    = "SEANCE_NAME"
+	// ResumedVariable is set by `seance resume`, which knows that the conversation exists.
+	ResumedVariable = "SEANCE_RESUMED"
 	// envAppGuard makes the Séance app's own wrapper, should it follow us on PATH, pass through.
 	envAppGuard = "SEANCE_HERMES_PID"
 )
 
 // sessionVariables belong to one session, and never pass to a Hermes that it starts.
-var sessionVariables = []string{envPipe, envSession, envSID, envParent, envHolder, envName, envAppGuard}
+var sessionVariables = []string{envPipe, envSession, envSID, envParent, envHolder, envName, ResumedVariable, envAppGuard}
 
 // Environment returns ours, with the session's variables in place of any that it inherited.
 func (s *Session) Environment() []string {
@@ -38,6 +41,15 @@ func (s *Session) Environment() []string {
 		envSession+"="+s.journal.ID,
 		envAppGuard+"="+strconv.Itoa(os.Getpid()),
 	)
+}
+
+// resumed returns the conversation that is sure to be opened, or "". What a user types after
+// --resume may be a title or a mistake, so that waits for Hermes's word.
+func resumed(command hermes.Command) string {
+	if command.Resume == os.Getenv(ResumedVariable) {
+		return command.Resume
+	}
+	return ""
 }
 
 // ParentVariables returns what the process directly above Hermes adds to its environment.

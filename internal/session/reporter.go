@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,8 +11,8 @@ import (
 
 	"seance/hooks"
 	"seance/internal/config"
-	"seance/internal/family"
 	"seance/internal/hermes"
+	"seance/internal/install"
 	"seance/internal/proc"
 	"seance/internal/store"
 )
@@ -25,14 +26,20 @@ func Report(pid int, hermesHome string) error {
 	} else if !settings.HermesHooks {
 		return errors.New("hermes-hooks is off")
 	}
+	profile := hermes.ProfileAt(hermesHome)
+	if err := install.ForeignHome(profile); err != nil {
+		return err
+	}
 	sessions, err := store.Open()
 	if err != nil {
 		return err
 	}
 	process := proc.Identify(pid)
-	s := New(sessions, settings, hermes.ProfileAt(hermesHome))
-	if s.surface = family.Service(process.Args()); s.name == "" {
-		s.name = s.surface
+	s := NewHermes(sessions, settings, profile, nil)
+	s.actor, s.service = "reporter", hermes.Service(process.Args())
+	// A daemon has the environment of whichever terminal started it.
+	if s.service != "" && os.Getenv(envSession) != "" || s.name == "" {
+		s.name = s.service
 	}
 	if err := errors.Join(unix.SetNonblock(0, true), s.Open()); err != nil {
 		s.Abandon()
@@ -40,7 +47,10 @@ func Report(pid int, hermesHome string) error {
 	}
 	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
 	s.Begin(pid, 0)
-	stream := hooks.Read(os.NewFile(0, "events"), newRouter(sessions, s.hear).route)
+	fmt.Println(s.Folder()) // For the plugin, which reads its orders there.
+	router := newRouter(s)
+	s.announceUnseen(router.watchOrphans)
+	stream := hooks.Read(os.NewFile(0, "events"), router.route)
 	gone := make(chan struct{})
 	go func() {
 		process.AwaitEnd() // A child that it forked may keep the stream open.

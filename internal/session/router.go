@@ -1,136 +1,146 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"time"
+	"sync"
 
 	"seance/hooks"
-	"seance/internal/hermes"
-	"seance/internal/proc"
 	"seance/internal/store"
+	"seance/internal/trace"
 	"seance/status"
 )
-
-// claimTime is how long a terminal has to note the id of a conversation that just began a turn.
-const claimTime = 300 * time.Millisecond
 
 // router hands each turn of a shared daemon to the terminal whose conversation it is, and keeps
 // the rest for the reporter's own row.
 type router struct {
-	sessions store.Store
-	own      func([]hooks.Event)
-	// routes has open turns and subagents, by id.
-	routes map[string]*route
+	own *Session
+
+	lock    sync.Mutex
+	routes  map[string]*route // Open turns, subagents, work and jobs, by id.
+	watched map[string]bool   // The terminals that have had a turn, by id.
+	// orphaned has the open turns whose terminal has closed. Nothing else would announce their prompts.
+	orphaned sync.Map
 }
 
 type route struct {
-	folder  string // The terminal's session; "" for our own.
-	opening hooks.Event
+	terminal string // The id of the session that it was for, or "".
+	folder   string // That session's, while it lives.
+	opening  hooks.Event
 }
 
-func newRouter(sessions store.Store, own func([]hooks.Event)) *router {
-	return &router{sessions, own, map[string]*route{}}
+func newRouter(own *Session) *router {
+	return &router{own: own, routes: map[string]*route{}, watched: map[string]bool{}}
 }
 
 func (r *router) route(events []hooks.Event) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
 	for _, event := range events {
+		event.Orders = r.own.ordersPath()
 		if event.Name == status.Resync {
-			for _, terminal := range r.terminals() {
-				forward(terminal.Dir, event)
+			for _, other := range r.others() {
+				forward(other.Dir, event)
 			}
-			r.own([]hooks.Event{event})
+			r.own.hear([]hooks.Event{event})
 			continue
 		}
 		to := r.routeOf(event)
 		if to.folder != "" && !forward(to.folder, event) {
-			to.folder = "" // The terminal has closed, and the daemon carries on.
-			r.own([]hooks.Event{to.opening})
+			r.takeBack(to)
 		}
 		if to.folder == "" {
-			r.own([]hooks.Event{event})
+			r.own.hear([]hooks.Event{event})
 		}
 	}
 }
 
 func (r *router) routeOf(event hooks.Event) *route {
-	key, conversation := event.TurnID, event.SessionID
+	key, conversation := cmp.Or(event.TurnID, event.Key), event.SessionID
 	if event.ChildSessionID != "" {
 		key, conversation = event.ChildSessionID, event.ParentSessionID
 	}
 	to := r.routes[key]
 	if to == nil {
-		to = &route{}
-		if subagent := r.routes[conversation]; subagent != nil {
-			to.folder = subagent.folder
-		} else {
-			to.folder = r.owner(conversation, event)
-		}
+		to = r.newRoute(conversation, event)
 	}
 	switch event.Name {
-	case status.PromptSubmit, status.SubagentStart:
-		if to.opening = event; key != "" {
+	case status.PromptSubmit, status.SubagentStart, status.WorkStart, status.JobStart:
+		to.opening = event
+		if key != "" {
 			r.routes[key] = to
 		}
-	case status.SessionEnd, status.TurnEnd, status.SubagentStop:
+	case status.SessionEnd, status.TurnEnd, status.SubagentStop, status.WorkEnd, status.JobEnd:
 		delete(r.routes, key)
+		r.orphaned.Delete(key)
 	}
 	return to
 }
 
-// owner returns the folder of the terminal that shows the conversation, or "".
-func (r *router) owner(conversation string, event hooks.Event) string {
-	typed := event.Platform == hermes.SurfaceClassic || event.Platform == hermes.SurfaceTUI
-	for deadline := time.Now().Add(claimTime); conversation != ""; time.Sleep(claimTime / 10) {
-		var owner store.Session
-		var table *proc.Table
-		expecting := false
-		for _, terminal := range r.terminals() {
-			if terminal.Surface != hermes.SurfaceClassic && table == nil {
-				snapshot, _ := proc.Snapshot()
-				table = &snapshot
-			}
-			// Of two terminals on one conversation, the one that went busy last typed this turn.
-			if shows(terminal, table, conversation) && (owner.Dir == "" || status.ByUrgency(terminal.Row, owner.Row) < 0) {
-				owner = terminal.Session
-			}
-			expecting = expecting || typed && event.Name == status.PromptSubmit
-		}
-		if owner.Dir != "" || !expecting || time.Now().After(deadline) {
-			return owner.Dir
+func (r *router) newRoute(conversation string, event hooks.Event) *route {
+	if subagent := r.routes[conversation]; subagent != nil {
+		return &route{terminal: subagent.terminal, folder: subagent.folder}
+	}
+	// What a turn starts goes where the turn went, whatever its conversation is called by now.
+	for _, open := range r.routes {
+		if event.Name != status.PromptSubmit && open.opening.Name == status.PromptSubmit && open.opening.SessionID == conversation {
+			return &route{terminal: open.terminal, folder: open.folder}
 		}
 	}
-	return ""
+	owner, found := r.owner(conversation, event)
+	trace.Printf(r.own.actor, "%s goes to %q", event.Name, owner.ID)
+	if found && !r.watched[owner.ID] {
+		r.watched[owner.ID] = true
+		go r.own.guarded(func() { r.outlive(owner) })()
+	}
+	return &route{terminal: owner.ID, folder: owner.Dir}
 }
 
-type terminalSession struct {
-	store.Session
-	origin store.Origin
-}
-
-func (r *router) terminals() []terminalSession {
-	var terminals []terminalSession
-	listing, _ := r.sessions.List(false)
-	for _, session := range listing.Sessions {
-		if origin := session.Origin(); origin.Terminal != "" {
-			terminals = append(terminals, terminalSession{session, origin})
+// outlive deals with the turns that go on after their terminal: those of one that was killed are
+// stopped, and the rest move to our own row.
+func (r *router) outlive(terminal candidate) {
+	terminal.origin.Supervisor.AwaitEnd()
+	order := hooks.OrderRepeat
+	if ended, _ := r.own.sessions.Find(terminal.ID); ended.Ending == status.Killed {
+		order = hooks.OrderStop
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	delete(r.watched, terminal.ID)
+	for key, to := range r.routes {
+		if to.terminal != terminal.ID {
+			continue
+		}
+		r.orphaned.Store(key, true)
+		r.takeBack(to)
+		if !to.opening.TakesOrders {
+			continue
+		}
+		if forget, err := r.own.driver.Orders.Give(to.opening.Request(), order, func(hooks.Event) {}); err == nil {
+			forget()
 		}
 	}
-	return terminals
 }
 
-// shows reports whether the terminal's UI has noted this conversation as its own.
-func shows(terminal terminalSession, table *proc.Table, conversation string) bool {
-	notes := []string{hermes.BreadcrumbPath(terminal.origin.HermesHome, terminal.origin.Terminal)}
-	if terminal.Surface != hermes.SurfaceClassic {
-		// Only Hermes and its children: what lies deeper may be another terminal's.
-		for _, process := range append([]proc.ID{terminal.origin.Hermes}, table.Children(terminal.origin.Hermes)...) {
-			if path := process.Getenv(hermes.ActiveSessionVariable); path != "" {
-				notes = []string{path}
-			}
+func (r *router) takeBack(to *route) {
+	if to.folder != "" {
+		to.folder = ""
+		r.own.hear([]hooks.Event{to.opening})
+	}
+}
+
+// watchOrphans is our own row as the announcer should see it: with news only while a turn that has
+// lost its terminal needs input.
+func (r *router) watchOrphans() (status.View, <-chan struct{}) {
+	view, changed := r.own.watch()
+	view.Unattended = true
+	for _, prompt := range view.Prompts {
+		if _, orphaned := r.orphaned.Load(prompt.Turn); orphaned {
+			view.Unattended = false
 		}
 	}
-	return hermes.ConversationIn(notes[0], terminal.Started.Time) == conversation
+	return view, changed
 }
 
 func forward(folder string, event hooks.Event) bool {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"seance/hooks"
@@ -28,16 +29,23 @@ import (
 // stuckTime is the longest that Hermes's stop or exit waits on tracking, as on a hung disk.
 const stuckTime = 2 * time.Second
 
-// Session tracks one Hermes process. Nothing in it may end or stall that process.
+// Session tracks one process. Nothing in it may end or stall that process.
 type Session struct {
+	// OnMove, if set before Begin, is called when the row's folder changes.
+	OnMove func(cwd string)
+
+	id       string
+	actor    string // Who this process is, in a trace.
 	sessions store.Store
 	settings config.Settings
+	agent    string
 	profile  hermes.Profile
+	args     []string
 	name     string
-	surface  string
+	service  string // What kind of server this Hermes is, or "".
 	started  time.Time
 	relay    *pty.Relay // Nil without a terminal.
-	driver   *drive.Driver
+	driver   *drive.Inside
 	pane     *sidebar.Pane
 
 	// Owned by the loop, once it runs.
@@ -48,37 +56,66 @@ type Session struct {
 	inbox   chan delivery
 	stopped chan struct{} // Closed when the loop has ended.
 
+	entered      atomic.Int64 // When Enter was last pressed, in nanoseconds.
+	awaitsReader atomic.Bool  // A key or the focus would be news.
+
 	lock     sync.Mutex
 	view     status.View
 	changed  chan struct{}
 	pipes    []*hooks.Pipe
+	daemon   string         // The pipe for orders of the daemon that last ran a turn for us.
 	watchers sync.WaitGroup // Those that have something to take back at the end.
 }
 
-// delivery is signals for the loop, or work to be done in it.
+// delivery is signals for the loop, work to be done in it, or a fault for it to journal.
 type delivery struct {
 	signals []status.Signal
 	work    func()
+	fault   string
 	written chan struct{} // If set, closed once the journal has the signals.
 }
 
-// New returns a session that has no folder yet.
-func New(sessions store.Store, settings config.Settings, chosen hermes.Profile) *Session {
+func signals(all ...status.Signal) delivery { return delivery{signals: all} }
+
+// NewProgram returns a session of any program. It has no folder yet.
+func NewProgram(sessions store.Store, settings config.Settings, command string) *Session {
 	s := &Session{
-		sessions: sessions, settings: settings, profile: chosen, name: os.Getenv(envName), started: time.Now(),
-		journal: sessions.NewJournal(), inbox: make(chan delivery, 64),
+		actor: "session", sessions: sessions, settings: settings, agent: text.Line(command), name: os.Getenv(envName),
+		started: time.Now(), journal: sessions.NewJournal(), inbox: make(chan delivery, 64),
 		stopped: make(chan struct{}), changed: make(chan struct{}),
 	}
-	s.driver = &drive.Driver{Watch: s.watch}
+	s.id = s.journal.ID
+	s.driver = &drive.Inside{Driver: &drive.Driver{Watch: s.watch}}
 	return s
 }
+
+// NewHermes returns a session of Hermes, run with these arguments.
+func NewHermes(sessions store.Store, settings config.Settings, profile hermes.Profile, args []string) *Session {
+	s := NewProgram(sessions, settings, status.AgentHermes)
+	s.profile, s.args = profile, args
+	s.service = hermes.Service(append([]string{"hermes"}, args...))
+	return s
+}
+
+// New is NewHermes with this process's arguments.
+func New(sessions store.Store, settings config.Settings, profile hermes.Profile) *Session {
+	return NewHermes(sessions, settings, profile, os.Args[1:])
+}
+
+// Folder returns the session's folder.
+func (s *Session) Folder() string { return s.journal.Path() }
+
+func (s *Session) ordersPath() string { return filepath.Join(s.Folder(), store.OrdersFile) }
 
 // Open creates the session's folder, pipe and socket. What arrives waits for begin.
 func (s *Session) Open() error {
 	if err := s.journal.Publish(); err != nil {
 		return err
 	}
-	pipe, err := hooks.Listen(filepath.Join(s.journal.Path(), store.PipeFile), s.hear)
+	if err := hooks.Create(s.ordersPath()); err != nil {
+		return err
+	}
+	pipe, err := hooks.Listen(filepath.Join(s.Folder(), store.PipeFile), s.hear)
 	if err != nil {
 		return err
 	}
@@ -95,22 +132,23 @@ func (s *Session) Open() error {
 
 // RefreshPlugins brings the profile's plugins up to date, and returns what the user should be told.
 func (s *Session) RefreshPlugins() (news []string) {
-	guarded(func() { news = install.Refresh(s.profile, s.sessions.Root()) })()
+	s.guarded(func() { news = install.Refresh(s.profile, s.sessions.Root()) })()
 	return news
 }
 
 // Abandon removes a session whose Hermes never started.
 func (s *Session) Abandon() { s.journal.Close() }
 
-// Begin starts to track Hermes. Its parent is our process above it, or 0.
+// Begin starts to track the program. Its parent is our process above it, or 0.
 func (s *Session) Begin(pid, parent int) {
 	cwd, _ := os.Getwd()
 	host, _ := os.Hostname()
+	command := hermes.ParseCommand(s.args)
 	machine := status.New(status.Row{
-		ID: s.journal.ID, Name: text.Line(cmp.Or(s.name, filepath.Base(cwd))), Started: status.Time{Time: s.started},
-		PID: pid, Cwd: cwd, TTY: cmp.Or(pty.Name(0), pty.Name(2)), Host: host, Profile: s.profile.Name, Surface: s.surface,
-		Agent: status.AgentHermes,
-	})
+		ID: s.id, Name: text.Line(cmp.Or(s.name, filepath.Base(cwd))), Number: s.journal.Number(), Agent: s.agent,
+		Started: status.Time{Time: s.started}, PID: pid, Cwd: cwd, TTY: cmp.Or(pty.Name(0), pty.Name(2)), Host: host,
+		Profile: s.profile.Name, Surface: s.service, SessionID: resumed(command),
+	}, status.Launch{OneShot: command.OneShot, Service: s.service != ""})
 	s.publish(machine.View())
 	s.origin = store.Origin{
 		Hermes: proc.Identify(pid), Supervisor: proc.Identify(os.Getpid()), Parent: proc.Identify(parent),
@@ -122,19 +160,20 @@ func (s *Session) Begin(pid, parent int) {
 		s.pane = sidebar.Find()
 	}
 	if s.pane != nil {
-		s.watchers.Go(guarded(func() { s.pane.Mirror(s.watch) }))
+		s.watchers.Go(s.guarded(func() { s.pane.Mirror(s.watch) }))
 	}
 	if s.relay != nil {
 		s.origin.Terminal = s.relay.Follower().Name()
 		s.watchTerminal()
 	}
-	go guarded(func() { s.loop(machine) })()
+	go s.guarded(s.followPlace)()
+	go s.guarded(func() { s.loop(machine) })()
 }
 
 // End records Hermes's exit, after its last events.
 func (s *Session) End(code *int, orphans bool) {
 	var hadSubagents bool
-	within(stuckTime, func() {
+	s.within(stuckTime, func() {
 		s.lock.Lock()
 		pipes := s.pipes
 		s.lock.Unlock()
@@ -143,7 +182,7 @@ func (s *Session) End(code *int, orphans bool) {
 		}
 		view, _ := s.watch()
 		hadSubagents = view.Subagents > 0
-		exit := delivery{signals: []status.Signal{{Kind: status.Exit, Source: status.Process, Code: code}}}
+		exit := signals(status.Signal{Kind: status.Exit, Source: status.Process, Code: code})
 		if orphans {
 			exit.work = s.noteLeftovers
 		}
@@ -151,7 +190,7 @@ func (s *Session) End(code *int, orphans bool) {
 		<-s.stopped
 		// A notifier or an app that hangs may cost the user this much, once.
 		const farewellTime = 50 * time.Millisecond
-		within(farewellTime, s.watchers.Wait)
+		s.within(farewellTime, s.watchers.Wait)
 		if s.pane != nil {
 			s.pane.Clear(hadSubagents)
 		}
@@ -160,7 +199,7 @@ func (s *Session) End(code *int, orphans bool) {
 
 func (s *Session) noteLeftovers() {
 	if census, err := family.Take(s.sessions); err == nil {
-		for _, left := range census.Tree(store.Session{Row: status.Row{ID: s.journal.ID}}) {
+		for _, left := range census.Tree(store.Session{Row: status.Row{ID: s.id}}) {
 			s.origin.Leftovers = append(s.origin.Leftovers, left.ID)
 		}
 		_ = s.journal.SetOrigin(s.origin)
@@ -169,7 +208,7 @@ func (s *Session) noteLeftovers() {
 
 // Note records a fact about the process before it returns, since we may be about to stop.
 func (s *Session) Note(kind status.Kind) {
-	within(stuckTime, func() { s.apply(status.Signal{Kind: kind, Source: status.Process}) })
+	s.within(stuckTime, func() { s.apply(status.Signal{Kind: kind, Source: status.Process}) })
 }
 
 // apply returns once the journal has the signal.
@@ -189,18 +228,11 @@ func (s *Session) deliver(d delivery) {
 	}
 }
 
-// hear takes events from the pipe.
-func (s *Session) hear(events []hooks.Event) {
-	signals := make([]status.Signal, 0, len(events))
-	guarded(func() {
-		for _, event := range events {
-			if signal, meant := event.Signal(s.settings.HeadroomURL); meant {
-				signals = append(signals, signal)
-			}
-		}
-	})()
-	if len(signals) > 0 {
-		s.deliver(delivery{signals: signals})
+// offer delivers unless tracking is behind, for callers that must not wait.
+func (s *Session) offer(d delivery) {
+	select {
+	case s.inbox <- d:
+	default:
 	}
 }
 
@@ -216,25 +248,4 @@ func (s *Session) publish(view status.View) {
 	defer s.lock.Unlock()
 	close(s.changed)
 	s.view, s.changed = view, make(chan struct{})
-}
-
-// guarded keeps a panic in tracking from ending the process that Hermes depends on.
-func guarded(work func()) func() {
-	return func() {
-		defer func() { _ = recover() }()
-		work()
-	}
-}
-
-// within waits for work, but no longer than the limit.
-func within(limit time.Duration, work func()) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		guarded(work)()
-	}()
-	select {
-	case <-done:
-	case <-time.After(limit):
-	}
 }

@@ -7,8 +7,11 @@ import subprocess
 from pathlib import Path
 
 
-def open_wrapper() -> int | None:
-    """Opens the wrapper's pipe, if this process is the Hermes that it runs.
+ORDERS = "orders"  # The pipe, in a session's folder, that leads back to us.
+
+
+def open_wrapper() -> tuple[int, str] | None:
+    """Opens the wrapper's pipe and names the one for orders, if this process is the Hermes that it runs.
 
     Tools, daemons and other Hermeses inherit the environment. Most are in another terminal
     session; the rest were started by the process that holds the pipe, which leaves its mark.
@@ -21,11 +24,11 @@ def open_wrapper() -> int | None:
     except (KeyError, OSError):
         return None
     os.environ["SEANCE_HOLDER"] = me
-    return fd
+    return fd, os.path.join(os.path.dirname(os.environ["SEANCE_PIPE"]), ORDERS)
 
 
 def start_reporter() -> tuple[int, subprocess.Popen[bytes]]:
-    """Starts `seance report`, and returns its pipe. It ends when this process does."""
+    """Starts `seance report`, and returns its pipe. It prints its folder, and ends when this process does."""
     plugin = Path(__file__).parent
     binary = os.fsdecode((plugin / "seance-path").read_bytes())
     reading, writing = os.pipe()
@@ -33,7 +36,7 @@ def start_reporter() -> tuple[int, subprocess.Popen[bytes]]:
         reporter = subprocess.Popen(
             [binary, "report", str(os.getpid()), str(plugin.parent.parent)],
             stdin=reading,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
@@ -44,3 +47,11 @@ def start_reporter() -> tuple[int, subprocess.Popen[bytes]]:
         os.close(reading)
     os.set_blocking(writing, False)
     return writing, reporter
+
+
+def await_orders_path(reporter: subprocess.Popen[bytes]) -> str | None:
+    if reporter.stdout is None:
+        return None
+    with reporter.stdout:
+        folder = os.fsdecode(reporter.stdout.readline()).rstrip("\n")
+    return os.path.join(folder, ORDERS) if folder else None

@@ -9,9 +9,10 @@ import threading
 import time
 from typing import Any
 
-from . import readers
+from . import readers, trace
+from .internals import Turn, current_context
+from .orders import Orders
 from .pipe import BACKLOG_LIMIT, Pipe
-from .turns import Turn, current_context
 
 Event = dict[str, Any]
 
@@ -22,15 +23,19 @@ RESTART_AFTER = 0.25
 OPENS = {
     "prompt-submit": "turn_id",
     "pre-tool-use": "tool_call_id",
-    "approval-request": "tool_call_id",
+    "approval-request": "handle",
     "input-request": "request_id",
     "subagent-start": "child_session_id",
+    "work-start": "key",
+    "job-start": "key",
 }
 CLOSES = {
     "post-tool-use": "pre-tool-use",
     "approval-response": "approval-request",
     "input-resolved": "input-request",
     "subagent-stop": "subagent-start",
+    "work-end": "work-start",
+    "job-end": "job-start",
 }
 
 
@@ -39,6 +44,7 @@ class Reporting:
 
     def __init__(self) -> None:
         self.pipe = Pipe()
+        self.orders = Orders()
         self.begin()
         os.register_at_fork(after_in_child=self.forked)
 
@@ -54,19 +60,26 @@ class Reporting:
 
     def forked(self) -> None:
         self.begin()
+        self.orders.close()
         self.decline()  # A copy of Hermes's memory is no Hermes.
 
-    def report(self, event: Event) -> None:
+    def begin_turn(self, turn_id: str) -> Turn:
+        with self.lock:
+            return self.turns.get(turn_id) or self.turns.setdefault(turn_id, Turn())
+
+    def report(self, event: Event) -> bool:
+        """Returns False if the event is of a turn that is not ours, or if nobody reads any."""
         with self.lock:
             if self.declined or not self.track(event):
-                return
+                return False
+            trace.line(event["event"])
             if self.wrapped is None:
-                self.pipe.fd = readers.open_wrapper()
+                self.pipe.fd, self.orders.path = readers.open_wrapper() or (None, None)
                 self.wrapped = self.pipe.fd is not None
             if not self.wrapped and not self.has_reporter:
                 # Loading the plugin, or opening a conversation, is no reason for a row.
                 if event["event"] != "prompt-submit":
-                    return
+                    return True
                 threading.Thread(target=self.keep_reporter, name="seance-reporter", daemon=True).start()
                 self.has_reporter = True
             event["pid"] = self.pid
@@ -75,6 +88,7 @@ class Reporting:
                 self.repeat_what_stands()
             self.pipe.add(event)
             self.flush()
+            return True
 
     def track(self, event: Event) -> bool:
         """Notes what the event opens or closes. Returns False if its turn is not one of ours."""
@@ -85,16 +99,15 @@ class Reporting:
             event["turn_id"] = next((key for key, turn in self.turns.items() if turn.context is context), "?")
         turn_id = event.get("turn_id")
         if name == "prompt-submit" and turn_id:
-            self.turns[turn_id] = Turn()
-            event["watched"] = self.turns[turn_id].watched
-        elif turn_id and turn_id not in self.turns:
+            event["watched"] = self.begin_turn(turn_id).watched
+        elif turn_id and turn_id not in self.turns and name != "refusal":
             return False
-        if name in OPENS and (turn_id or name == "subagent-start"):
+        if name in OPENS and (turn_id or name.endswith("-start") or "handle" in event):
             self.standing[name, turn_id, event.get(OPENS[name])] = event
         elif opener := CLOSES.get(name):
             self.standing.pop((opener, turn_id, event.get(OPENS[opener])), None)
         elif name in ("session-end", "turn-end") and turn_id:
-            del self.turns[turn_id]
+            self.orders.forget(self.turns.pop(turn_id).handle)
             self.standing = {key: kept for key, kept in self.standing.items() if key[1] != turn_id}
         return True
 
@@ -111,23 +124,42 @@ class Reporting:
         for event in self.standing.values():
             self.pipe.add({**event, "pid": self.pid})
 
+    def repeat_turn(self, turn_id: str) -> None:
+        with self.lock:
+            for (_, its_turn, _), event in self.standing.items():
+                if its_turn == turn_id:
+                    self.pipe.add(event)
+
     def needs_watching(self) -> bool:
-        return bool(self.turns or self.pipe.backlog)
+        return bool(self.turns or self.pipe.backlog or self.orders.expected and not self.declined)
 
     def watch(self) -> None:
         while True:
-            with contextlib.suppress(Exception):
+            sound = False
+            with trace.contained:
                 self.report_endings()
+            with trace.contained:
+                sound = self.take_orders()
             with self.lock:
                 self.flush()
                 if not self.needs_watching():
                     self.watching = False
+                    self.orders.close()
                     return
                 full = self.pipe.fd if self.pipe.backlog else None
             room = select.poll()
             if full is not None:
                 room.register(full, select.POLLOUT)
-            room.poll(WATCH_EVERY * 1000)
+            if sound and self.orders.fd is not None:  # A flood of garbage gets one read each time round.
+                room.register(self.orders.fd, select.POLLIN)
+            room.poll(2 if self.orders.waiting else WATCH_EVERY * 1000)
+
+    def take_orders(self) -> bool:
+        self.orders.listen()
+        sound = self.orders.read()
+        for order, why in self.orders.carry_out():
+            self.report({"event": "refusal", "order": order.id, "turn_id": order.turn_id, "kind": why.value})
+        return sound
 
     def report_endings(self) -> None:
         with self.lock:
@@ -142,6 +174,7 @@ class Reporting:
             while True:
                 fd, reporter = readers.start_reporter()
                 self.connect(fd, replacing)
+                self.orders.path = readers.await_orders_path(reporter)
                 if reporter.wait() >= 0:
                     break
                 replacing = True

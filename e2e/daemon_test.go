@@ -1,0 +1,82 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"seance/internal/lab"
+	"seance/status"
+)
+
+func TestTwoTUIsOnOneBackend(t *testing.T) {
+	l := withHermes(t)
+	l.Configure("", "compression: {in_place: false, protect_first_n: 0, protect_last_n: 1, target_ratio: 0.1}\n")
+	l.Write(".config/seance/config.toml", `notify.command = ["sh", "-c", "echo \"$SEANCE_TITLE: $SEANCE_BODY\" >> $HOME/notices"]`)
+	l.Write(".profile", "PATH="+l.Env["PATH"]) // Tools run in a login shell.
+	startBackend(l)
+	a, b := l.Hermes("a", lab.TUI), l.Hermes("b", lab.TUI)
+	says := func(t *testing.T, name, words string) {
+		t.Helper()
+		equal(t, "the reply", l.Try("seance", "send", "--queue", "--wait", name, "do say "+words), lab.Result{Stdout: words + "\n"})
+	}
+
+	step(t, l, "each turn, prompt and tool is its own terminal's", func(t *testing.T) {
+		says(t, "a", "one")
+		says(t, "b", "two")
+		l.Script("linger", "seance wait --until needs_input b; seance answer b allow 2> refused; "+untilFile("enough"))
+		l.Run("seance", "send", "a", "do run ./linger")
+		l.Until("the tool under a, and only there", func() bool {
+			holders := ""
+			for _, entry := range l.PS("--tree") {
+				if hasProcess(entry, "sh ./linger") {
+					holders += entry.Name
+				}
+			}
+			return holders == "a"
+		}, func() string { return l.Run("seance", "ps", "--tree") })
+		exits(t, l.Try("seance", "send", "--wait", "b", "do run rm -rf ./junk"), 3, "")
+		contains(t, awaitFile(l, "refused"), "inside an agent's session")
+		exits(t, l.Try("seance", "answer", "b", "allow"), 0, "rm -rf ./junk")
+		exits(t, l.Try("seance", "wait", "b"), 0, "")
+		exits(t, l.Try("seance", "interrupt", "a"), 0, "stopped")
+	})
+	step(t, l, "routing survives a new id for the transcript", func(t *testing.T) {
+		l.Run("seance", "send", "--queue", "--wait", "a", "do repeat 1500 a line that fills the context with words")
+		says(t, "a", "last")
+		before := rowOf(l, "a").SessionID
+		l.Run("seance", "send", "--raw", "a", "/compress ")
+		awaitCall(a, lab.SummaryGate)
+		a.AwaitState(status.Idle, "")
+		says(t, "a", "after")
+		if rowOf(l, "a").SessionID == before {
+			t.Fatal("the compression left the id as it was")
+		}
+	})
+	step(t, l, "of two terminals on one conversation, the one that asked gets the reply", func(t *testing.T) {
+		l.Hermes("twin", lab.TUI, "--resume", rowOf(l, "b").SessionID)
+		for i := range 12 {
+			says(t, []string{"b", "twin", "twin"}[i%3], fmt.Sprint("reply ", i))
+		}
+		l.Run("seance", "kill", "twin")
+	})
+	step(t, l, "kill stops the turn too", func(t *testing.T) {
+		l.Run("seance", "send", "a", "do hold killed")
+		awaitCall(a, "hold killed")
+		l.Run("seance", "kill", "a")
+		a.Events.Await("dashboard", "the turn's end", func(row status.Row) bool { return row.Outcome == status.Interrupted })
+	})
+	step(t, l, "a turn that outlives its terminal is still announced and answered", func(t *testing.T) {
+		l.Write("work/file", "")
+		l.Run("seance", "send", "b", "do run "+untilFile("closed")+" then run rm -rf ./work")
+		awaitCall(b, "run "+untilFile("closed"))
+		b.HangUp()
+		b.AwaitState(status.Exited, "")
+		l.Write("closed", "")
+		l.Until("the notice", func() bool { return strings.Contains(l.Read("notices"), "rm -rf ./work") })
+		exits(t, l.Try("seance", "answer", "dashboard", "allow"), 0, "rm -rf ./work")
+		l.Until("the command", func() bool { return !l.Exists("work") })
+	})
+}
