@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,16 +134,18 @@ seance answer api allow 2> allowed; seance send --raw api /yolo 2> raw; seance a
 				l.Run("seance", "send", "--raw", "api", "/btw do run "+untilFile("go")+" then run rm -rf ./other")
 				awaitCall(s, "run "+untilFile("go"))
 				asks(t, l, "api", "run rm -rf ./work")
-			} else { // There a side conversation asks nobody, and a script's calls run side by side.
-				l.Run("seance", "send", "api", "do delegate run "+untilFile("go")+" then run rm -rf ./other")
+				l.Write("go", "")
+			} else { // There a side conversation asks nobody, but a subagent does.
+				l.Run("seance", "send", "api", "do delegate run "+untilFile("go")+" && rm -rf ./other then run rm -rf ./work")
 			}
-			l.Write("go", "")
-			t.Log(s.AwaitRow("both", func(row status.Row) bool { return len(row.Prompts) == 2 }))
-			both := s.Row().Prompts
+			both := s.AwaitRow("both", func(row status.Row) bool { return len(row.Prompts) == 2 }).Prompts
 			exits(t, answer("allow"), 1, "2 prompts are open")
-			exits(t, answer("--prompt", both[1].ID, "allow"), 0, "./other")
-			l.Until("the second's command", func() bool { return !l.Exists("other") })
-			exits(t, answer("--prompt", both[0].ID, "deny"), 0, "./work")
+			l.Write("go", "")
+			for _, prompt := range slices.Backward(both) { // Hermes itself would take the oldest first.
+				verdict := map[bool]string{true: "allow", false: "deny"}[strings.Contains(prompt.Detail, "./other")]
+				exits(t, answer("--prompt", prompt.ID, verdict), 0, prompt.Detail)
+			}
+			l.Until("the command that was allowed", func() bool { return !l.Exists("other") })
 			survives(t, true)
 		})
 		step(t, l, "an answer that races a key applies once or is late", func(t *testing.T) {
@@ -157,8 +160,10 @@ seance answer api allow 2> allowed; seance send --raw api /yolo 2> raw; seance a
 				if result.Code != 0 && !strings.Contains(result.Stderr, "too late") {
 					exits(t, result, 1, "not waiting")
 				}
-				s.Press("\x15") // The key that lost may be at the prompt.
-				s.AwaitPrompt()
+				l.Until("the key that lost to be erased", func() bool {
+					s.Press("\x15")
+					return s.Reading().State == status.Idle && !s.Reading().Draft
+				}, s.Text)
 			}
 		})
 		step(t, l, "garbage on the way back costs Hermes nothing", func(t *testing.T) {
