@@ -1,6 +1,6 @@
 #!/bin/sh
 # Fails once, naming all that a tier of the tests lacks: needs.sh unit | test | test-system
-# packages.txt has a line for each Debian package of the last tier, with a program that it brings.
+# packages.txt has a line for each Debian package of the last tier, with a program or file that it brings.
 tier=$1 missing=
 
 has() { command -v "$1" > /dev/null; }
@@ -22,7 +22,7 @@ if [ "$tier" = test-system ]; then
 	has npm || lack 'npm, to fetch Codex: https://nodejs.org'
 	packages=
 	while read -r package program; do
-		has "$program" || packages="$packages $package"
+		[ -f "$program" ] || has "$program" || packages="$packages $package"
 	done < "$(dirname "$0")/packages.txt"
 	[ -z "$packages" ] || lack "Debian's packages: apt install$packages"
 	if [ "$(id -u)" != 0 ]; then
