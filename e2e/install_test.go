@@ -5,7 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +61,7 @@ func TestWithNoConfigHermesStillOffersItsSetUp(t *testing.T) {
 	l.Check(os.RemoveAll(l.HermesHome))
 	terminal := l.Start("hermes")
 	terminal.Await("Run setup now?")
-	exits(t, l.Try("seance", "doctor"), 0, "Hermes loads seance")
+	contains(t, l.Run("seance", "doctor"), "Hermes loads seance", "Hermes Agent v0.", "the process, hooks")
 	l.Run("seance", "uninstall")
 	equal(t, "whether there is a config", l.Exists(configPath), false)
 }
@@ -135,10 +135,11 @@ func TestTheWrapperFollowsHermessChoiceOfProfile(t *testing.T) {
 		{"HERMES_HOME=" + l.Path("elsewhere"), "hermes"}, {"HERMES_HOME=" + l.Path("elsewhere"), "hermes", "--profile", "c"},
 	} {
 		l.Run("sh", "-c", "rm -rf .hermes/plugins .hermes/profiles/*/plugins elsewhere/plugins elsewhere/profiles/*/plugins")
-		chosen := filepath.Dir(strings.TrimSpace(l.Run(append(argv, "config", "path")...)))
-		equal(t, "the plugins installed", l.Run("find", l.Home, "-name", "seance-receipt.json"), chosen+"/plugins/seance/seance-receipt.json\n")
+		// Hermes can load the one plugin only if it chose the same profile.
+		contains(t, l.Try(slices.Concat([]string{"SEANCE_PROBE=1"}, argv, []string{"seance-probe"})...).Stderr, "loaded seance")
+		equal(t, "the plugins installed", strings.Count(l.Run("find", l.Home, "-name", "seance-receipt.json"), "\n"), 1)
 	}
-	l.Try("hermes", "-p", "typo", "config", "path")
+	l.Try("hermes", "-p", "typo", "seance-probe")
 	equal(t, "whether a mistyped profile was created", l.Exists(".hermes/profiles/typo"), false)
 }
 
@@ -228,7 +229,7 @@ func TestReplacingTheBinaryDisturbsNoSession(t *testing.T) {
 		s := l.Hermes("work", ui)
 		s.Submit("do hold first")
 		l.Run("sh", "-c", replace)
-		equal(t, "a new launch", l.Try("hermes", "--version").Stderr, "")
+		equal(t, "a new launch", strings.Contains(l.Try("hermes", "no-such-command").Stderr, "seance:"), false)
 		l.Model.Open("first")
 		ends(t, s, status.Completed, "running idle")
 		equal(t, "the next reply", l.Run("seance", "send", "--wait", "work", "do say still here"), "still here\n")

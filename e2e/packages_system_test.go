@@ -20,6 +20,40 @@ func build(l *lab.Lab, dir string, argv ...string) {
 	}
 }
 
+// clone also takes what is not yet committed.
+func clone(l *lab.Lab) {
+	build(l, lab.Root(), "sh", "-c", `git ls-files -co --exclude-standard | tar -cf - --ignore-failed-read -T - | tar -xf - --one-top-level="$0/origin" &&
+		cd "$0/origin" && git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test &&
+		git clone -q "file://$0/origin" "$0/clone"`, l.Home)
+}
+
+func makeAtHome(l *lab.Lab, target string) {
+	const caches = "GOCACHE=$(go env GOCACHE) GOMODCACHE=$(go env GOMODCACHE) GOENV=$(go env GOENV)"
+	build(l, l.Path("clone"), "sh", "-c", `env -i PATH="$PATH" `+caches+" HOME="+l.Home+" make "+target)
+}
+
+func TestMakeInstallLeavesTheSeanceAppAndUpgradesItself(t *testing.T) {
+	l := standIn(t)
+	clone(l)
+	l.Script(".local/bin/seance", `echo "the app: $*"`)
+	l.Write(".local/share/man/man1/seance.1", "The app's page.")
+	l.Write(".bashrc", `PATH=$HOME/.local/bin:$PATH`)
+	describe := func() string { return l.Run("sh", "-c", "find .local .bashrc ! -type d -exec cksum {} + | sort") }
+	before := describe()
+	makeAtHome(l, "install")
+	l.SetPath(l.HermesBin)
+	contains(t, l.Run("bash", "-ic", "seance; seance ctl list; seance --version"), "the app: \nthe app: ctl list\nseance version 0.")
+	makeAtHome(l, "uninstall")
+	equal(t, "the home after uninstalling", describe(), before)
+
+	// The first release put the binary itself there.
+	l.Run("cp", "clone/resources/bin/seance", ".local/bin/seance")
+	makeAtHome(l, "install")
+	equal(t, "what is in its place", l.Run("readlink", ".local/bin/seance"), "../lib/seance/seance\n")
+	makeAtHome(l, "uninstall")
+	equal(t, "the programs that are left", l.Run("find", ".local/bin", ".local/lib", "-mindepth", "1"), "")
+}
+
 func TestInstalledFromAPackageOrACloneItWorksInEveryShell(t *testing.T) {
 	t.Parallel()
 	for source, install := range map[string]func(l *lab.Lab){
@@ -31,16 +65,13 @@ func TestInstalledFromAPackageOrACloneItWorksInEveryShell(t *testing.T) {
 			l.Run("root/usr/bin/seance", "install")
 		},
 		"clone": func(l *lab.Lab) {
-			caches := "GOCACHE=$(go env GOCACHE) GOMODCACHE=$(go env GOMODCACHE) GOENV=$(go env GOENV)"
-			build(l, l.Path("clone"), "sh", "-c", "env -i PATH=\"$PATH\" "+caches+" HOME="+l.Home+" make install")
+			makeAtHome(l, "install")
+			l.Run("sh", "-c", ".local/bin/seance --version && man .local/share/man/man1/seance.1")
 		},
 	} {
 		t.Run(source, func(t *testing.T) {
 			l := withHermes(t)
-			// What is not yet committed belongs in the test too.
-			build(l, lab.Root(), "sh", "-c", `git ls-files -co --exclude-standard | tar -cf - --ignore-failed-read -T - | tar -xf - --one-top-level="$0/origin" &&
-				cd "$0/origin" && git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test &&
-				git clone -q "file://$0/origin" "$0/clone"`, l.Home)
+			clone(l)
 			// As Hermes's installer and Debian leave them.
 			l.Write(".bashrc", `export PATH="$HOME/.local/bin:$PATH"`)
 			l.Write(".profile", ". ~/.bashrc\nPATH=\"$HOME/.local/bin:$PATH\"\n")
@@ -54,8 +85,8 @@ func TestInstalledFromAPackageOrACloneItWorksInEveryShell(t *testing.T) {
 
 			for _, shell := range []string{"bash -i", "bash -il", "zsh -i", "fish -i"} {
 				name := strings.ReplaceAll(shell, " ", "")
-				output := l.Start(append(strings.Fields("SEANCE_NAME="+name+" "+shell), "-c", "hermes --version; seance ps -a; seance --version")...).Finish()
-				contains(t, output, "Hermes Agent v", name, "exit 0", "seance version 0.")
+				output := l.Start(append(strings.Fields("SEANCE_NAME="+name+" "+shell), "-c", "hermes no-such-command; seance ps -a; seance --version")...).Finish()
+				contains(t, output, "usage: hermes", name, "exit 2", "seance version 0.")
 			}
 		})
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seance/internal/hermes"
 	"seance/internal/store"
 	"seance/internal/text"
 )
@@ -30,10 +29,7 @@ func uninstallCommand() *cobra.Command {
 				}
 				return summarise(cmd, in, nil)
 			}
-			in.UninstallAliases()
-			in.UninstallPathLines()
-			in.UninstallLinks()
-			in.UninstallPlugins(hermes.Profiles())
+			in.Uninstall()
 			sessions, err := store.Open()
 			if _, missing := os.Stat(sessions.Root()); err != nil || missing != nil {
 				return errors.Join(summarise(cmd, in, nil), err)

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -34,14 +33,17 @@ func Typos() []string {
 
 // nearest returns the known key that this one is a misspelling of, or was misplaced from.
 func nearest(full, leaf string, ours bool) string {
-	at := slices.IndexFunc(knownKeys, func(known string) bool {
+	for _, known := range knownKeys {
+		if levenshtein.ComputeDistance(full, known) <= 2 {
+			return known
+		}
+	}
+	for _, known := range knownKeys {
 		knownLeaf := known[strings.LastIndex(known, ".")+1:]
 		distinctive := ours || strings.Contains(known, "-")
-		return levenshtein.ComputeDistance(full, known) <= 2 ||
-			distinctive && levenshtein.ComputeDistance(leaf, knownLeaf) <= min(2, len(knownLeaf)/3)
-	})
-	if at < 0 {
-		return ""
+		if distinctive && levenshtein.ComputeDistance(leaf, knownLeaf) <= min(2, len(knownLeaf)/3) {
+			return known
+		}
 	}
-	return knownKeys[at]
+	return ""
 }

@@ -64,9 +64,9 @@ func (in *Installer) InstallAliases() {
 	}
 }
 
-// UninstallAliases gives aliases back their bytes. One that was made while seance was installed
+// uninstallAliases gives aliases back their bytes. One that was made while seance was installed
 // gets the Hermes that it would have got without.
-func (in *Installer) UninstallAliases() {
+func (in *Installer) uninstallAliases() {
 	wrapper, receiptPath, err := aliasFiles()
 	if err != nil {
 		return

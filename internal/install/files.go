@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/atomicfile"
+	"seance/internal/hermes"
 	"seance/internal/store"
 	"seance/internal/text"
 )
@@ -140,6 +141,14 @@ func sameFile(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// Uninstall takes back all that was installed. Aliases go first, while their link still works.
+func (in *Installer) Uninstall() {
+	in.uninstallAliases()
+	in.uninstallPathLines()
+	in.uninstallLinks()
+	in.uninstallPlugins(hermes.Profiles())
 }
 
 // RemoveHistory removes all that sessions have stored.

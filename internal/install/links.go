@@ -117,8 +117,8 @@ func relink(target, link string) error {
 	return os.Rename(next, link)
 }
 
-// UninstallLinks takes back every link.
-func (in *Installer) UninstallLinks() {
+// uninstallLinks takes back every link.
+func (in *Installer) uninstallLinks() {
 	dir, err := LinkDir()
 	if in.fault(err) {
 		return

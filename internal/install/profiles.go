@@ -42,8 +42,8 @@ func (in *Installer) InstallPlugins(p hermes.Profile, headroom bool) {
 	})
 }
 
-// UninstallPlugins takes back what InstallPlugins did in these profiles.
-func (in *Installer) UninstallPlugins(profiles []hermes.Profile) {
+// uninstallPlugins takes back what InstallPlugins did in these profiles.
+func (in *Installer) uninstallPlugins(profiles []hermes.Profile) {
 	var everyEdit []configEdit
 	for _, p := range profiles {
 		for _, plugin := range pluginsFor(p, false) {

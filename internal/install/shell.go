@@ -99,9 +99,9 @@ func (in *Installer) InstallPathLines() {
 	}
 }
 
-// UninstallPathLines also looks in the files that a shell read when seance was installed, and
+// uninstallPathLines also looks in the files that a shell read when seance was installed, and
 // may no longer.
-func (in *Installer) UninstallPathLines() {
+func (in *Installer) uninstallPathLines() {
 	home, err := os.UserHomeDir()
 	if in.fault(err) {
 		return
