@@ -137,7 +137,12 @@ func (Local) Ask(ctx context.Context, query string, request control.Request) (st
 	if err != nil {
 		return "", err
 	}
-	return call(ctx, session, request)
+	response, err := call(ctx, session, request)
+	if request.Wait && response != "" {
+		// The reply has been taken, whether or not the mark can be cleared.
+		_, _ = call(context.WithoutCancel(ctx), session, control.Request{Op: control.Read})
+	}
+	return response, err
 }
 
 func call(ctx context.Context, session store.Session, request control.Request) (string, error) {
