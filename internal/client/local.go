@@ -2,12 +2,10 @@ package client
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"seance/internal/control"
 	"seance/internal/family"
-	"seance/internal/jump"
 	"seance/internal/proc"
 	"seance/internal/store"
 	"seance/internal/text"
@@ -169,32 +167,4 @@ func (Local) Kill(_ context.Context, query string) (string, error) {
 		return "", err
 	}
 	return killed[0].String(), err
-}
-
-// Jump implements Machine.
-func (l Local) Jump(ctx context.Context, query string) (string, error) {
-	session, err := l.toJumpTo(query)
-	if err != nil {
-		return "", err
-	}
-	directions, err := jump.To(ctx, session)
-	if err == nil && session.Unread {
-		_, _ = call(ctx, session, control.Request{Op: control.Read}) // The jump stands, whatever the mark does.
-	}
-	return directions, err
-}
-
-func (l Local) toJumpTo(query string) (store.Session, error) {
-	if query != "" {
-		return findLive(store.Store.Find, query)
-	}
-	_, sessions, err := l.Sessions(false)
-	if err != nil {
-		return store.Session{}, err
-	}
-	at := slices.IndexFunc(sessions, func(s store.Session) bool { return s.State == status.NeedsInput || s.Unread })
-	if at < 0 {
-		return store.Session{}, errors.New("no session is waiting for input or has an unread reply; name one from `seance ps`")
-	}
-	return sessions[at], nil
 }

@@ -1,0 +1,50 @@
+package jump
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"seance/internal/proc"
+	"seance/internal/remote"
+	"seance/internal/usercommand"
+	"seance/status"
+)
+
+// patience bounds the talk with a terminal or a display.
+const patience = 2 * time.Second
+
+// terminal is a tab or window of a terminal emulator, known by a process that runs in it.
+type terminal struct {
+	tty      string
+	occupant proc.ID
+}
+
+// placeVariables are those by which terminals name a window, tab or pane to their own tools.
+var placeVariables = [...]string{
+	"TERM_PROGRAM", "TERM_SESSION_ID", "ITERM_SESSION_ID", "WEZTERM_PANE", "WEZTERM_UNIX_SOCKET",
+	"KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "WINDOWID",
+}
+
+// raise focuses the terminal by the first way that works. Only the user's command can fail: the
+// others are guesses.
+func (t terminal) raise(ctx context.Context, row status.Row, command []string) (raised bool, err error) {
+	if t.tty == "" || !t.occupant.Alive() || remote.IsLogin() {
+		return false, nil
+	}
+	if t.raiseInKitty() || t.raiseOnX11() {
+		return true, nil
+	}
+	if len(command) == 0 {
+		return false, nil
+	}
+	variables := []string{"SEANCE_TTY=" + t.tty, "SEANCE_PID=" + strconv.Itoa(t.occupant.PID)}
+	for _, name := range placeVariables { // Even if empty: the caller's own would name the wrong place.
+		variables = append(variables, name+"="+t.occupant.Getenv(name))
+	}
+	if err := usercommand.Run(ctx, command, row, variables...); err != nil {
+		return false, fmt.Errorf("the [jump] command failed: %w", err)
+	}
+	return true, nil
+}
