@@ -1,8 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +10,6 @@ import (
 	"seance/internal/config"
 	"seance/internal/notify"
 	"seance/internal/sidebar"
-	"seance/internal/text"
 	"seance/internal/top"
 )
 
@@ -26,24 +25,25 @@ func topCommand() *cobra.Command {
 			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
 				return errors.New("top needs a terminal; scripts can use `seance ps --json` or `seance events`")
 			}
+			settings, _ := config.Load() // With a fault in them, the defaults apply.
+			far := &notify.Far{Routes: notify.Routes{Settings: settings, Pane: sidebar.Find(), Print: betweenFrames}}
+			defer far.Wait()
 			// The screen is top's: neither a warning nor ssh's request for a password may be written over it.
 			for i, machine := range machines {
 				machines[i] = client.Local{}
 				if machine.Host() != "" {
-					machines[i] = client.Remote{Destination: machine.Host(), Unattended: true}
+					machines[i] = far.Around(client.Remote{Destination: machine.Host(), Unattended: true})
 				}
 			}
-			return top.Run(cmd.Context(), top.Options{Machines: machines, Colour: wantsColour(cmd.OutOrStdout()), Announce: announce})
+			return top.Run(cmd.Context(), top.Options{Machines: machines, Colour: wantsColour(cmd.OutOrStdout())})
 		},
 	}
 	choice.addFlags(verb)
 	return verb
 }
 
-func announce(ctx context.Context, prompt top.Announcement) {
-	settings, _ := config.Load() // With a fault in them, the defaults apply.
-	routes := notify.Routes{Settings: settings, Pane: sidebar.Find(), Print: prompt.Print}
-	row := prompt.Row
-	title := text.Line(row.Name + " on " + row.Host + " needs input")
-	routes.Deliver(ctx, notify.Notice{Title: title, Body: text.Line(row.Detail), Prompt: true, Row: row})
+// betweenFrames relies on top writing each frame at once, and on a file's writes taking turns.
+func betweenFrames(sequence string) bool {
+	_, _ = os.Stdout.WriteString(sequence) // Trying again would not help.
+	return true
 }

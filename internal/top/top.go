@@ -17,16 +17,6 @@ import (
 type Options struct {
 	Machines []client.Machine
 	Colour   bool
-	// Announce tells the user of a prompt on another machine, until the context ends.
-	Announce func(context.Context, Announcement)
-}
-
-// Announcement is a prompt that is open on another machine.
-type Announcement struct {
-	Machine client.Machine
-	Row     status.Row
-	// Print writes a sequence to the terminal, between two frames.
-	Print func(sequence string) bool
 }
 
 const (
@@ -85,19 +75,12 @@ func (m *mailbox) take() tea.Msg {
 
 // Run shows the view until the user quits.
 func Run(ctx context.Context, options Options) error {
-	var announcing sync.WaitGroup
-	defer announcing.Wait() // Or a notification would stay, with buttons that do nothing.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	mail := &mailbox{news: emptyNews(), full: make(chan struct{}, 1)}
 	program := tea.NewProgram(newModel(ctx, options, mail), tea.WithContext(ctx))
-	write := func(sequence string) bool {
-		program.Send(tea.RawMsg{Msg: sequence})
-		return true
-	}
 	for _, machine := range options.Machines {
-		announce := func(ctx context.Context, row status.Row) { options.Announce(ctx, Announcement{machine, row, write}) }
-		go mail.follow(ctx, machine, announcer{announce: announce, pending: &announcing})
+		go mail.follow(ctx, machine)
 		go mail.measure(ctx, machine)
 	}
 	_, err := program.Run()
@@ -111,21 +94,15 @@ func pace(host string) time.Duration {
 	return remotePace
 }
 
-func (m *mailbox) follow(ctx context.Context, machine client.Machine, prompts announcer) {
+func (m *mailbox) follow(ctx context.Context, machine client.Machine) {
 	host := machine.Host()
 	for ; ctx.Err() == nil; time.Sleep(pace(host)) {
-		connected, lost := context.WithCancel(ctx)
-		prompts.open = map[string]announcement{}
 		err := machine.Follow(ctx, "", func(row status.Row) {
-			if host != "" {
-				prompts.see(connected, row)
-			}
 			m.post(func(n *news) {
 				n.rows[key{host, row.ID}] = row
 				n.faults[host] = nil
 			})
 		})
-		lost()
 		m.post(func(n *news) { n.faults[host] = err })
 	}
 }

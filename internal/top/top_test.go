@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -233,31 +231,4 @@ func TestEveryDialogFitsEverySize(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestAFarPromptIsAnnouncedOnceAndWithdrawn(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		told := make(chan string, 10)
-		prompts := announcer{open: map[string]announcement{}, pending: new(sync.WaitGroup), announce: func(ctx context.Context, row status.Row) {
-			told <- "+" + row.Prompt.ID
-			<-ctx.Done()
-			told <- "-" + row.Prompt.ID
-		}}
-		muted := asking(status.Approval, "muted")
-		muted.Muted = true
-		prompts.see(t.Context(), asking(status.Approval, "brief"))
-		for _, row := range []status.Row{asking(status.Approval, "p1"), asking(status.Approval, "p1"), asking(status.Question, "p2"), muted} {
-			prompts.see(t.Context(), row)
-			time.Sleep(time.Second)
-		}
-		prompts.pending.Wait()
-		close(told)
-		got := ""
-		for word := range told {
-			got += word
-		}
-		if got != "+p1-p1+p2-p2" {
-			t.Errorf("the user was told %s", got)
-		}
-	})
 }
