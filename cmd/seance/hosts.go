@@ -37,10 +37,11 @@ func forward(cmd *cobra.Command, far client.Remote, args []string) error {
 			verb.Flags = append(verb.Flags, "--"+flag.Name+"="+flag.Value.String())
 		}
 	})
-	if takesTerminal(verb.Name) {
+	// On a terminal, `resume --all` can show its progress as it goes.
+	if needsTerminal(verb.Name, verb.Flags) || verb.Name == "resume" && isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout()) {
 		return far.RunOnTerminal(cmd.Context(), verb)
 	}
-	if slices.Contains(args, "-") {
+	if slices.Contains(args, "-") && verb.Name != "new" {
 		input, err := argumentOrInput(cmd, "-", hermes.PromptLimit)
 		if err != nil {
 			return err
@@ -54,7 +55,9 @@ func forward(cmd *cobra.Command, far client.Remote, args []string) error {
 	return errors.Join(printVerbatim(cmd.OutOrStdout(), output), err)
 }
 
-func takesTerminal(verb string) bool { return verb == "resume" }
+func needsTerminal(verb string, flags []string) bool {
+	return verb == "resume" && !slices.Contains(flags, "--all=true")
+}
 
 // addCallerFlag receives what client.Remote says of the session that it runs in.
 func addCallerFlag(verb *cobra.Command, request *control.Request) {
@@ -98,7 +101,7 @@ func remoteCallCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, encoded []string) error {
 			ctx, input := cmd.Context(), cmd.InOrStdin()
 			args, err := remote.Arguments(encoded[0])
-			if err == nil && !takesTerminal(args[0]) {
+			if err == nil && !needsTerminal(args[0], args[1:]) && !isTerminal(os.Stdin) {
 				ctx, input, err = remote.Input(ctx, os.Stdin)
 			}
 			if err != nil {

@@ -1,74 +1,105 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"os"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"seance/internal/hermes"
+	"seance/internal/client"
+	"seance/internal/launch"
 	"seance/internal/store"
-	"seance/status"
+	"seance/internal/text"
 	"seance/supervisor"
 )
 
 func resumeCommand() *cobra.Command {
-	return remotable(&cobra.Command{
-		Use: "resume [SESSION]", Short: "Reopen a conversation, by default this folder's latest",
+	var all, dryRun bool
+	verb := &cobra.Command{
+		Use: "resume [SESSION]", Short: "Reopen a conversation, or all the sessions that were last cut off",
+		Long: "Reopen a conversation in this terminal, by default the latest that ended in this folder.\n\n" +
+			"--all reopens, in tmux, the sessions that were last cut off together, as by a reboot.\n" +
+			"Each gets its name, folder, profile, UI and options back, but not --yolo. No prompt is sent.",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeSessions(1, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			session, err := toResume(cmd, args)
+			switch {
+			case all && len(args) > 0:
+				return usageError(cmd, "--all takes no SESSION")
+			case dryRun && !all:
+				return usageError(cmd, "--dry-run needs --all")
+			}
+			query, err := optionalSession(args)
 			if err != nil {
 				return err
 			}
-			if err := os.Chdir(session.Cwd); err != nil {
-				return fmt.Errorf("cannot enter the session's folder: %w; `hermes --resume %s` reopens it here", err, session.SessionID)
+			stored, history, err := here(cmd).Sessions(true)
+			switch {
+			case err != nil:
+				return err
+			case all:
+				return resumeAll(cmd, stored, launch.CutOff(history), dryRun)
 			}
-			for name, value := range map[string]string{"PWD": session.Cwd, "SEANCE_NAME": session.Name, "HERMES_HOME": session.Origin().HermesHome} {
-				_ = os.Setenv(name, value)
+			ended, err := launch.ToResume(stored, history, query)
+			if err != nil {
+				return err
 			}
-			// Both are spelled out, since the user's defaults may have changed since.
-			ui := "--cli"
-			if session.Surface == hermes.SurfaceTUI {
-				ui = "--tui"
+			hermesArgs, err := launch.ResumeHere(cmd.Context(), stored, ended)
+			if err == nil {
+				supervisor.Wrap(hermesArgs)
 			}
-			supervisor.Wrap([]string{"-p", session.Profile, ui, "--resume", session.SessionID})
-			return nil
+			return err
 		},
-	})
+	}
+	verb.Flags().BoolVar(&all, "all", false, "reopen, in tmux, the sessions that were last cut off together")
+	verb.Flags().BoolVar(&dryRun, "dry-run", false, "with --all, only list them")
+	return remotable(verb)
 }
 
-func toResume(cmd *cobra.Command, args []string) (store.Session, error) {
-	stored, sessions, err := here(cmd).Sessions(true)
+func resumeAll(cmd *cobra.Command, stored store.Store, sessions []store.Session, dryRun bool) error {
+	if len(sessions) == 0 {
+		note(cmd, "No session that was cut off is left to reopen.")
+		return nil
+	}
+	if dryRun {
+		for _, ended := range sessions {
+			fmt.Fprintln(cmd.OutOrStdout(), describeCutOff(ended.ID, ended))
+		}
+		return nil
+	}
+	launcher, err := launch.NewLauncher(stored)
 	if err != nil {
-		return store.Session{}, err
+		return err
 	}
-	open := map[string]string{} // The live session that has each conversation.
-	for _, session := range sessions {
-		if session.State != status.Exited {
-			open[session.SessionID] = session.ID
+	ctx, stop := untilSignalled(cmd.Context())
+	defer stop()
+	note(cmd, "Reopening %d in tmux.", len(sessions))
+	finished, failed := 0, []string{}
+	limit := func() (context.Context, context.CancelFunc) { return client.WithTimeout(ctx, launch.Patience) }
+	launcher.ResumeAll(sessions, limit, func(result launch.Reopening) {
+		finished++
+		name := text.Line(result.Ended.Name)
+		progress := fmt.Sprintf("[%d/%d]", finished, len(sessions))
+		switch {
+		case result.Err != nil:
+			failed = append(failed, name)
+			note(cmd, "%s %s failed: %v", progress, name, result.Err)
+		case result.ID == "":
+			note(cmd, "%s %s is open already.", progress, name)
+		default:
+			fmt.Fprintln(cmd.OutOrStdout(), progress, describeCutOff(result.ID, result.Ended))
 		}
+	})
+	if len(failed) > 0 {
+		return fmt.Errorf("cannot reopen %s; `seance resume --all` tries only those again", strings.Join(failed, ", "))
 	}
-	resumable := func(s store.Session) bool { return s.SessionID != "" && open[s.SessionID] == "" }
-	if len(args) == 0 {
-		here, _ := os.Stat(".")
-		at := slices.IndexFunc(sessions, func(s store.Session) bool {
-			there, err := os.Stat(s.Cwd)
-			return resumable(s) && err == nil && os.SameFile(here, there)
-		})
-		if at < 0 {
-			return store.Session{}, errors.New("no conversation has ended in this folder; `seance ps -a` lists the others")
-		}
-		return sessions[at], nil
+	return nil
+}
+
+func describeCutOff(id string, ended store.Session) string {
+	line := id + "  " + text.Line(ended.Name) + "  " + text.Line(ended.Cwd)
+	if ended.MidTurn {
+		line += "  (was cut off in the middle of a turn)"
 	}
-	session, err := stored.FindPreferring(args[0], resumable)
-	switch {
-	case err != nil || resumable(session):
-		return session, err
-	case session.SessionID == "":
-		return session, fmt.Errorf("session %s has had no turn, so there is no conversation to reopen", session.ID)
-	}
-	return session, fmt.Errorf("that conversation is still open; `seance jump %s` finds it", open[session.SessionID])
+	return line
 }

@@ -19,9 +19,9 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Watch:", psCommand(), topCommand(), statusCommand(), eventsCommand(), waitCommand(), peekCommand(), explainCommand(), metricsCommand())
-	group("Drive:", runCommand(), sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
+	group("Drive:", newCommand(), runCommand(), sendCommand(), answerCommand(), interruptCommand(), killCommand(), jumpCommand(), resumeCommand(), renameCommand())
 	group("Mark:", markCommands()...)
 	group("Set up:", installCommand(), uninstallCommand(), doctorCommand())
-	root.AddCommand(retrieveCommand(), ctlCommand(), reportCommand(), remoteCallCommand(), manCommand())
+	root.AddCommand(retrieveCommand(), ctlCommand(), reportCommand(), remoteCallCommand(), paneCommand(), manCommand())
 	return root
 }

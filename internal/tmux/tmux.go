@@ -31,7 +31,11 @@ func (s Server) run(ctx context.Context, args ...string) (string, error) {
 	if s.Socket != "" {
 		args = append([]string{"-S", s.Socket}, args...)
 	}
-	output, err := exec.CommandContext(ctx, "tmux", args...).CombinedOutput()
+	return answerOf(exec.CommandContext(ctx, "tmux", args...))
+}
+
+func answerOf(command *exec.Cmd) (string, error) {
+	output, err := command.CombinedOutput()
 	said := strings.TrimSpace(string(output))
 	switch {
 	case err != nil && said != "":

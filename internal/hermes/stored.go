@@ -1,0 +1,29 @@
+package hermes
+
+import (
+	"bufio"
+	"io"
+	"strings"
+)
+
+// LookUpArguments make Hermes print a conversation. Asked to resume one that it lacks, it would
+// open a blank one instead, and exit with 0 either way.
+func LookUpArguments(profile, conversation string) []string {
+	return []string{"-p", profile, "sessions", "export", "--session-id=" + conversation, "-"}
+}
+
+// SaysMissing reads what LookUpArguments printed. Versions word it differently, but all name the
+// conversation in place of printing its JSON. Any other failure says nothing about it.
+func SaysMissing(output io.Reader, conversation string) bool {
+	named := false
+	for lines := bufio.NewReader(output); ; {
+		if start, _ := lines.Peek(2); string(start) == `{"` {
+			return false
+		}
+		line, err := lines.ReadString('\n')
+		named = named || strings.Contains(line, conversation) && !strings.Contains(line, "--session-id")
+		if err != nil {
+			return named
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+
+	"seance/internal/hermes"
+	"seance/internal/install"
+	"seance/internal/session"
+	"seance/internal/store"
+	"seance/internal/text"
+	"seance/status"
+)
+
+// errReopened is a session that needs no reopening after all.
+var errReopened = errors.New("that conversation is still open")
+
+func stillOpen(sessions []store.Session, conversation string) error {
+	at := slices.IndexFunc(sessions, func(s store.Session) bool { return isLive(s) && s.SessionID == conversation })
+	if conversation == "" || at < 0 {
+		return nil
+	}
+	return fmt.Errorf("%w; `seance jump %s` finds it", errReopened, sessions[at].ID)
+}
+
+// ToResume returns the session that the query names or, for "", the latest that ended in this folder.
+func ToResume(stored store.Store, history []store.Session, query string) (store.Session, error) {
+	resumable := func(s store.Session) bool { return s.SessionID != "" && stillOpen(history, s.SessionID) == nil }
+	if query == "" {
+		here, _ := os.Stat(".")
+		at := slices.IndexFunc(history, func(s store.Session) bool {
+			there, err := os.Stat(s.Cwd)
+			return err == nil && os.SameFile(here, there) && resumable(s)
+		})
+		if at < 0 {
+			return store.Session{}, errors.New("no conversation has ended in this folder; `seance ps -a` lists the others")
+		}
+		return history[at], nil
+	}
+	ended, err := stored.FindPreferring(query, resumable)
+	switch {
+	case err != nil:
+		return ended, err
+	case !isHermes(ended):
+		return ended, fmt.Errorf("session %s ran %s, and only Hermes's conversations can be reopened", ended.ID, text.Line(ended.Agent))
+	case ended.SessionID == "":
+		return ended, fmt.Errorf("session %s has had no turn, so there is no conversation to reopen", ended.ID)
+	}
+	return ended, stillOpen(history, ended.SessionID)
+}
+
+// isHermes counts the first release's rows, which name no agent.
+func isHermes(s store.Session) bool { return s.Agent == "" || s.Agent == status.AgentHermes }
+
+func planFor(ended store.Session) Plan {
+	origin := ended.Origin()
+	return Plan{
+		Name: ended.Name, Dir: ended.Cwd,
+		Args: hermes.ChatArguments(ended.Profile, ended.Surface, ended.SessionID, origin.Args),
+		Env:  []string{"HERMES_HOME=" + origin.HermesHome, session.ResumedVariable + "=" + ended.SessionID},
+	}
+}
+
+// checkRemains reports what has gone of the session: its folder, its profile or its conversation.
+func checkRemains(ctx context.Context, ended store.Session) error {
+	origin := ended.Origin()
+	if err := checkFolder(ended.Cwd); err != nil && ended.SessionID != "" {
+		elsewhere := hermes.Profile{Name: ended.Profile}.Command("--resume " + text.ShellWord(ended.SessionID))
+		return fmt.Errorf("%w; `%s` reopens the conversation in another", err, elsewhere)
+	} else if err != nil {
+		return err
+	}
+	if err := checkFolder(origin.HermesHome); err != nil && origin.HermesHome != "" {
+		return fmt.Errorf("its profile has gone: %w", err)
+	}
+	if ended.SessionID != "" && isForgotten(ctx, ended) {
+		return fmt.Errorf("conversation %s is no longer among Hermes's; `%s` lists those", ended.SessionID, hermes.Profile{Name: ended.Profile}.Command("sessions list"))
+	}
+	return context.Cause(ctx)
+}
+
+// isForgotten asks Hermes. If it cannot say, the start itself will show why.
+func isForgotten(ctx context.Context, ended store.Session) bool {
+	self, _ := install.Self()
+	lookUp := exec.CommandContext(ctx, self, hermes.LookUpArguments(ended.Profile, ended.SessionID)...)
+	lookUp.Args[0], lookUp.Dir = "hermes", ended.Cwd
+	lookUp.Env = append(lookUp.Environ(), "HERMES_HOME="+ended.Origin().HermesHome)
+	output, err := lookUp.StdoutPipe()
+	lookUp.Stderr = lookUp.Stdout
+	if err != nil || lookUp.Start() != nil {
+		return false
+	}
+	defer lookUp.Wait()               //nolint:errcheck // Its exit code differs by version.
+	defer io.Copy(io.Discard, output) //nolint:errcheck // Only so that it can finish.
+	return hermes.SaysMissing(output, ended.SessionID)
+}
+
+// markReopened records which session took an ended one's place, or with "" takes that back.
+func markReopened(stored store.Store, id, successor string) {
+	if ended, err := stored.ByID(id); err == nil {
+		origin := ended.Origin()
+		origin.Reopened = successor
+		ended.KeepOrigin(origin)
+	}
+}
+
+// ResumeHere makes this process ready to reopen the session, and returns the arguments that it must
+// then wrap. Other starts wait until it has its row.
+func ResumeHere(ctx context.Context, stored store.Store, ended store.Session) ([]string, error) {
+	checking, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	if err := checkRemains(checking, ended); err != nil {
+		return nil, err
+	}
+	release, err := takeTurn(checking, stored)
+	if err != nil {
+		return nil, err
+	}
+	plan := planFor(ended)
+	if enclosing := os.Getenv(store.SessionVariable); enclosing != "" {
+		plan.Env = append(plan.Env, store.SessionVariable+"="+enclosing)
+	}
+	listing, err := stored.List(false)
+	if err == nil {
+		err = stillOpen(listing.Sessions, ended.SessionID)
+	}
+	if err == nil {
+		err = enter(plan.Dir, plan.variables())
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	go func() {
+		defer release()
+		following, stop := context.WithTimeout(ctx, ownTime)
+		defer stop()
+		if row, followed := <-rowsOf(following, stored, os.Getpid()); followed {
+			markReopened(stored, ended.ID, row.ID)
+		}
+	}()
+	return plan.Args, nil
+}
