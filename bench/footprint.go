@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"seance/internal/lab"
@@ -59,4 +60,17 @@ cat flood; for i in $(seq 150); do head -c 20000 flood; sleep 0.02; done; printf
 		}
 		line.hangUp()
 	}
+	hugeTerminal(l)
+}
+
+// hugeTerminal fills every cell of both screens, slowly enough for all of it to be drawn.
+func hugeTerminal(l *lab.Lab) {
+	l.Write("rows", strings.Repeat("\x1b[31m─\x1b[m"+strings.Repeat("word ", 199)+"日本", 10))
+	l.Script("bin/hermes", `stty raw -echo; for screen in '' '\033[?1049h'; do printf "$screen"
+for i in $(seq 60); do cat rows; sleep 0.02; done; done; printf @; exec cat`)
+	line := dialSized(l, 1000, 300, "hermes")
+	defer line.hangUp()
+	time.Sleep(time.Second)
+	megabytes := total(l, line.command.Process.Pid, "status", "RssAnon") / 1024
+	show("Memory, 1000×300 terminal (MB anonymous)", "%.1f  %s", megabytes, target(megabytes <= 30, "30 MB"))
 }

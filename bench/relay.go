@@ -25,9 +25,11 @@ type line struct {
 }
 
 // dial starts a command, and returns once it has printed an @.
-func dial(l *lab.Lab, argv ...string) *line {
+func dial(l *lab.Lab, argv ...string) *line { return dialSized(l, 200, 50, argv...) }
+
+func dialSized(l *lab.Lab, columns, rows int, argv ...string) *line {
 	command := l.Command(argv...)
-	leader, err := lab.OpenPTY(command, 200, 50)
+	leader, err := lab.OpenPTY(command, columns, rows)
 	l.Check(err)
 	line := &line{l, command, leader, int(leader.Fd()), make([]byte, 64<<10)}
 	line.await('@')
@@ -108,7 +110,8 @@ func echoes(l *lab.Lab, commands [][]string, gap time.Duration, burst int) (bare
 	return m[0], m[1], m[2], m[3]
 }
 
-const flooder = `stty raw -echo; printf @; head -c1 > /dev/null; cat flood; printf '~'; exec cat`
+// flooder reports first, so that there is a record for a reset to remove.
+const flooder = `stty raw -echo; printf '\033]7501;state=working\a@'; head -c1 > /dev/null; cat flood; printf '~'; exec cat`
 
 func relay(t lab.T) {
 	runtime.LockOSThread()
@@ -146,7 +149,7 @@ func relay(t lab.T) {
 				line.await('~')
 			})
 		})
-		show(fmt.Sprintf("Output rate, styled=%v (MB/s)", styled), figures, ours, bare, script, tmux, target(ours >= 2*tmux, "2× tmux"))
+		show(fmt.Sprintf("Output rate, styled=%v (MB/s)", styled), figures, ours, bare, script, tmux, target(ours >= script, "level with script"))
 	}
 
 	// Now it is `cat @ -`, which starts in no time, and stays for tmux to draw it.
@@ -157,5 +160,5 @@ func relay(t lab.T) {
 		defer func() { line.hangUp() }()
 		return millis(func() { line = dial(l, argv...) })
 	})
-	show("Launch to first byte (ms)", figures, ours, bare, script, tmux, target(ours <= 2.5*script, "2.5× script"))
+	show("Launch to first byte (ms)", figures, ours, bare, script, tmux, target(ours <= 1.75*script, "1.75× script"))
 }

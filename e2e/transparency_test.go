@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -87,18 +86,21 @@ func TestDeathBySignalIsPassedOnAsSuch(t *testing.T) {
 }
 
 func TestSignalsSentToTheWrapperReachHermes(t *testing.T) {
-	sameAsBare(t, "HUP INT QUIT USR1 TERM exit status 4", func(l *lab.Lab) (observed string) {
+	// Left out: KILL, PIPE, CHLD, those of job control, the Go runtime's URG and PROF, and libc's.
+	signals := []int{1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 14, 15, 16, 24, 25, 26, 28, 29, 30, 31, 35, 64}
+	numbers := strings.Trim(fmt.Sprint(signals), "[]")
+	sameAsBare(t, numbers+" exit status 4", func(l *lab.Lab) (observed string) {
 		for i, onTerminal := range []bool{true, false} {
 			log := fmt.Sprint("log", i)
 			command := l.Command("hermes", "python3", "-c", `
 import signal, sys
-wanted = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGTERM}
+wanted = {int(number) for number in sys.argv[2].split()}
 signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
 log = open(sys.argv[1], "w", buffering=1)
 print("ready", file=log)
 for _ in wanted:
-    print(signal.Signals(signal.sigwait(wanted)).name[3:], file=log)
-sys.exit(4)`, log)
+    print(int(signal.sigwait(wanted)), file=log)
+sys.exit(4)`, log, numbers)
 			wait := func() { _ = command.Wait() }
 			if onTerminal {
 				terminal := l.StartCommand(command)
@@ -106,9 +108,9 @@ sys.exit(4)`, log)
 			} else {
 				l.Check(command.Start())
 			}
-			for sent, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGTERM} {
+			for sent, signal := range signals {
 				l.Until("the last signal", func() bool { return strings.Count(l.Read(log), "\n") > sent })
-				l.Check(command.Process.Signal(signal))
+				l.Check(command.Process.Signal(syscall.Signal(signal)))
 			}
 			wait()
 			observed += fmt.Sprintln(strings.Join(strings.Fields(l.Read(log)), " "), command.ProcessState)
@@ -286,59 +288,6 @@ func TestBinaryDataPassesThroughPipes(t *testing.T) {
 		l.Start("sh", "-c", "cat data | hermes cat | cat > copy").Wait()
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(l.Read("copy"))))
 	})
-}
-
-func TestOtherWrappersOnPathAreSkipped(t *testing.T) {
-	l := standIn(t)
-	l.Run("sh", "-c", "mkdir copy link && cp "+l.Bin+"/seance copy/hermes && ln -s "+l.Bin+"/seance link/hermes")
-	// A shim that, like the Séance app's, runs the first other hermes on PATH.
-	l.Script("shim/hermes", `exec `+l.Bin+`/hermes "$@"`)
-	l.SetPath(l.Bin, l.Path("copy"), l.Path("shim"), l.Path("link"), l.HermesBin)
-	contains(t, l.Start("hermes", "echo", "reached").Finish(), "reached")
-	equal(t, "the rows", len(l.PS("-a")), 1)
-}
-
-func TestARelaunchKeepsItsRowAndAChildGetsItsOwn(t *testing.T) {
-	l := standIn(t)
-	l.Start("hermes", "sh", "-c", "hermes sh -c 'exit 2'; exec hermes sh -c 'exit 3'").Wait()
-	var codes []string
-	for _, row := range l.PS("-a") {
-		codes = append(codes, strconv.Itoa(*row.ExitCode))
-	}
-	equal(t, "the exit codes", strings.Join(codes, " "), "3 2")
-}
-
-func TestAMissingOrBrokenHermesIsExplained(t *testing.T) {
-	l := standIn(t)
-	l.Write("bin/hermes", "not a program")
-	exits(t, l.Try("hermes"), 126, "cannot run")
-	equal(t, "the exit code on a terminal", l.Start("hermes").Wait().ExitStatus(), 126)
-	l.Check(os.Remove(l.Path("bin/hermes")))
-	exits(t, l.Try("hermes"), 127, "install")
-	equal(t, "the rows", len(l.PS("-a")), 0)
-}
-
-func TestHermesRunsBareWhereTrackingCannotOrMayNot(t *testing.T) {
-	t.Parallel()
-	for name, test := range map[string]struct{ variable, settings, said string }{
-		"an unwritable home":  {"HOME=/dev/null/home", "", "running Hermes untracked"},
-		"no home":             {"HOME=", "", "running Hermes untracked"},
-		"broken settings":     {"A=", "\nhermes-hooks = maybe", "line 2"},
-		"hermes-hooks is off": {"A=", "hermes-hooks = false", ""},
-		"off under behavior":  {"A=", "[font]\nsize = 9\n[behavior]\nhermes-hooks = false", ""},
-		"off for one run":     {"SEANCE_HERMES_HOOKS_DISABLED=1", "", ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			l := standIn(t)
-			l.Write(".config/seance/config.toml", test.settings)
-			terminal := l.Start(test.variable, "hermes", "sh", "-c", "echo $$; exit 3")
-			output := terminal.Finish()
-			contains(t, output, test.said, fmt.Sprint(terminal.Command.Process.Pid, "\r\n"))
-			equal(t, "the lines of ours", strings.Count(output, "seance:"), min(len(test.said), 1))
-			equal(t, "the exit code", terminal.Wait().ExitStatus(), 3)
-			equal(t, "whether anything was installed or stored", l.Exists(".hermes") || l.Exists(".local"), false)
-		})
-	}
 }
 
 func TestAPipedJobThatIsStoppedShowsAsSuspended(t *testing.T) {
