@@ -1,7 +1,6 @@
 package pty
 
 import (
-	"bytes"
 	"sync"
 	"time"
 )
@@ -30,25 +29,11 @@ type reportReader struct {
 func (r *reportReader) read(output []byte) {
 	for len(output) > 0 {
 		if r.opened == 0 {
-			output = output[skipPlain(output):]
+			output = output[nextRareEscape(output):]
 		}
 		if len(output) > 0 {
 			r.step(output[0])
 			output = output[1:]
-		}
-	}
-}
-
-// skipPlain returns the place of the first escape that may begin a report or a reset.
-func skipPlain(output []byte) int {
-	for at := 0; ; at++ {
-		skip := bytes.IndexByte(output[at:], esc)
-		if skip < 0 {
-			return len(output)
-		}
-		at += skip
-		if at+1 == len(output) || output[at+1] != '[' {
-			return at
 		}
 	}
 }

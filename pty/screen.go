@@ -76,14 +76,12 @@ func (s *Screen) Feed(output []byte) {
 // dropOlderHalf keeps the last title of that half, since no redraw would bring it back.
 func (s *Screen) dropOlderHalf() {
 	half := len(s.backlog) / 2
-	for at := 0; ; at++ {
-		skip := bytes.Index(s.backlog[at:half], []byte("\x1b]"))
-		if skip < 0 {
-			break
-		}
-		at += skip
+	for at := nextRareEscape(s.backlog[:half]); at < half; at += 1 + nextRareEscape(s.backlog[at+1:half]) {
 		command := s.backlog[at:min(at+maxString, len(s.backlog))]
-		if end := bytes.IndexAny(command[1:], "\a\x1b"); end > 3 && command[3] == ';' && (command[2] == '0' || command[2] == '2') {
+		if !bytes.HasPrefix(command, []byte("\x1b]0;")) && !bytes.HasPrefix(command, []byte("\x1b]2;")) {
+			continue
+		}
+		if end := bytes.IndexAny(command[1:], "\a\x1b"); end > 0 {
 			s.droppedTitle = append(append(s.droppedTitle[:0], command[:end+1]...), bell)
 		}
 	}
