@@ -17,7 +17,7 @@ const (
 // pump runs one direction of the relay, in a goroutine that can be stopped while it waits.
 // A plain blocking read would go on to take a key that was meant for the shell.
 type pump struct {
-	source   *os.File
+	source   *os.File // What Go's poller waits on, or nil.
 	wake     *os.File
 	stopping atomic.Bool
 	done     chan struct{}
@@ -31,11 +31,10 @@ func (p *pump) start(fd int, pass passer) error {
 	if p.done != nil {
 		return nil
 	}
-	own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	source, err := readiness(fd)
 	if err != nil {
 		return err
 	}
-	source := os.NewFile(uintptr(own), "terminal")
 	cancel, wake, err := os.Pipe()
 	if err != nil {
 		source.Close()
@@ -63,8 +62,8 @@ func (p *pump) run(fd, cancel int, pass passer) {
 		}
 		return true
 	}
-	poller, _ := p.source.SyscallConn()
-	ended := pollsTerminals && poller.Read(func(uintptr) bool { return passAll() }) == nil
+	poller, err := p.source.SyscallConn()
+	ended := err == nil && poller.Read(func(uintptr) bool { return passAll() }) == nil
 	for !ended && await(fd, false, cancel, forever) {
 		ended = passAll()
 	}

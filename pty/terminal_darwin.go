@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 // Setting modes at once, with no flush, keeps what was typed ahead.
 const getModes, setModes = unix.TIOCGETA, unix.TIOCSETA
 
-// On macOS, only select works on a terminal.
-const pollsTerminals = false
+// readiness has nothing for Go's poller: on macOS, only select works on a terminal.
+func readiness(int) (*os.File, error) { return nil, nil }
 
 var read, write = unix.Read, unix.Write
 

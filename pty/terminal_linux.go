@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"time"
@@ -12,7 +13,20 @@ import (
 // Setting modes at once, with no flush, keeps what was typed ahead.
 const getModes, setModes = unix.TCGETS, unix.TCSETS
 
-const pollsTerminals = true
+// readiness returns a file that is readable when fd is. Given fd itself, Go's poller would also
+// wake a thread each time that there was room to write, which slows a flood by a quarter.
+func readiness(fd int) (*os.File, error) {
+	watch, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(unix.SetNonblock(watch, true), unix.EpollCtl(watch, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN}))
+	if err != nil {
+		unix.Close(watch)
+		return nil, err
+	}
+	return os.NewFile(uintptr(watch), "readiness"), nil
+}
 
 // Name returns the path of the terminal at fd, or "".
 func Name(fd int) string {
