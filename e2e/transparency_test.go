@@ -297,7 +297,7 @@ func TestAPipedJobThatIsStoppedShowsAsSuspended(t *testing.T) {
 	s.Await("Stopped")
 	s.AwaitState(status.Suspended, "")
 	s.Press("bg\r")
-	s.AwaitState(status.Idle, "")
+	s.AwaitRow("it to go on", func(row status.Row) bool { return row.State == status.Idle })
 }
 
 func TestAStoppedPipedJobThatIsKilledEnds(t *testing.T) {

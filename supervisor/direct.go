@@ -53,7 +53,7 @@ func superviseDirect(s *session.Session, program *child, signals <-chan os.Signa
 		select {
 		case arrived := <-signals:
 			sent := arrived.(syscall.Signal)
-			trace.Printf(asWrapper, "got signal %d", sent)
+			noteSignal(s, sent)
 			// Our own copy of the Ctrl-Z that stopped the program may come through only after bg.
 			stale := sent == syscall.SIGTSTP && time.Since(resumed) < time.Second
 			if !stale && (!fromTerminal(sent) || !inForeground()) {

@@ -7,6 +7,10 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"seance/internal/session"
+	"seance/internal/store"
+	"seance/internal/trace"
 )
 
 // passedOn returns the signals that are meant for the program when they come to us. That is all of
@@ -39,6 +43,14 @@ func subscribe(signals ...syscall.Signal) chan os.Signal {
 		}
 	}
 	return arrivals
+}
+
+// noteSignal comes before the passing on, since the program may end at once.
+func noteSignal(s *session.Session, arrived syscall.Signal) {
+	trace.Printf(asWrapper, "got signal %d", arrived)
+	if arrived == syscall.SIGHUP {
+		store.MarkHungUp(s.Folder())
+	}
 }
 
 // fromTerminal reports whether a terminal sends this signal to the whole job that has it.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/session"
+	"seance/internal/store"
 	"seance/internal/trace"
 	"seance/pty"
 	"seance/status"
@@ -114,6 +115,7 @@ func (j *job) supervise() (end waitStatus, orphans bool) {
 		case <-lost:
 			trace.Printf(asWrapper, "lost the terminal")
 			lost = nil
+			store.MarkHungUp(j.session.Folder())
 			j.relay.HangUp()
 		case report, alive := <-reports:
 			switch change := waitStatus(report.value); {
@@ -131,7 +133,7 @@ func (j *job) supervise() (end waitStatus, orphans bool) {
 }
 
 func (j *job) handle(arrived syscall.Signal) {
-	trace.Printf(asWrapper, "got signal %d", arrived)
+	noteSignal(j.session, arrived)
 	switch {
 	case arrived == syscall.SIGWINCH && j.relay.Resize(): // The kernel has passed it on.
 	case arrived == syscall.SIGCONT:

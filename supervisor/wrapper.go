@@ -103,7 +103,14 @@ func (l launch) track(wanted func(config.Settings) bool) error {
 	if err != nil {
 		return err
 	}
-	s := session.New(sessions, settings, profile)
+	var s *session.Session
+	if l.isHermes() {
+		s = session.NewHermes(sessions, settings, profile, l.argv[1:])
+	} else {
+		s = session.NewProgram(sessions, settings, l.name())
+	}
+	// tmux and terminals take a window's folder from the job that has it, which is us.
+	s.OnMove = func(cwd string) { _ = os.Chdir(cwd) }
 	if onTerminal() {
 		return l.runOnTerminal(s)
 	}

@@ -54,7 +54,7 @@ var headroomBin = sync.OnceValues(func() (string, error) {
 func Fetch(system bool) error {
 	tools := []func() (string, error){build, hermesBin, headroomBin}
 	if system {
-		tools = []func() (string, error){build, hermesBin}
+		tools = []func() (string, error){build, hermesBin, codexBin}
 	}
 	var faults []error
 	for _, get := range tools {
