@@ -7,6 +7,9 @@ import (
 
 // inCall finds the secrets in one simple command. Its first word, the program, is never one.
 func inCall(words []word, depth int) []span {
+	if len(words) > 0 && words[0].text == "alias" {
+		return inAliases(words[1:], depth)
+	}
 	var secrets []span
 	options := slices.Clone(words)
 	strongest := unknown
@@ -26,6 +29,17 @@ func inCall(words []word, depth int) []span {
 	return append(secrets, inOptions(options)...)
 }
 
+// inAliases reads each NAME=value as a script, whatever its name.
+func inAliases(definitions []word, depth int) []span {
+	var secrets []span
+	for _, w := range definitions {
+		start := strings.IndexByte(w.text, '=') + 1
+		value := word{text: w.text[start:], places: w.places[start:]}
+		secrets = append(secrets, value.locate(inScript(value.text, depth+1)...)...)
+	}
+	return secrets
+}
+
 // isScript reports whether a shell will read an argument again, and find several words in it.
 func isScript(argument, previous string, strongest role) bool {
 	commandFlag := strings.HasPrefix(previous, "-") && strings.HasSuffix(previous, "c") || previous == "--command"
@@ -40,14 +54,23 @@ func afterBareName(words []word, strongest role) []span {
 		before = before[:len(before)-1]
 	}
 	name, labelled := strings.CutSuffix(before[len(before)-1].text, ":")
-	if !isName(name) || name[0] == '-' || !secretName(name) || isScheme(value.text) || value.text == "=" || strings.HasPrefix(value.text, "-") {
+	if !isName(name) || name[0] == '-' || isScheme(value.text) || value.text == "=" || strings.HasPrefix(value.text, "-") {
 		return nil
 	}
-	set := labelled || len(before) > 1 && strings.EqualFold(before[len(before)-2].text, "set")
+	// Only its end names anything, in npm's //registry/:_authToken as in Token:VALUE.
+	if !secretName(name[strings.LastIndexAny(name, ":/")+1:]) {
+		return nil
+	}
+	lead := ""
+	if len(before) > 1 {
+		lead = before[len(before)-2].text
+	}
+	password := strings.HasPrefix(name, "passw")
+	certain := labelled || strings.EqualFold(lead, "set") || password && strongest != fileTool && roleOf(lead) == unknown && !strings.HasPrefix(lead, "-")
 	// In `rm token FILE`, `ssh secret COMMAND` and `gh auth login`, the next word is no value.
 	operand := strongest != unknown || strings.HasPrefix(value.text, "/")
-	subcommand := isPlainWord(name) && isPlainWord(value.text) && !strings.HasPrefix(name, "passw")
-	if !set && (operand || subcommand) {
+	subcommand := isPlainWord(name) && isPlainWord(value.text) && !password
+	if !certain && (operand || subcommand) {
 		return nil
 	}
 	return value.from(0)
@@ -81,9 +104,14 @@ func inOption(previous string, w word) []span {
 		start := valueStart(w.text, ":")
 		start += len(w.text[start:]) - len(strings.TrimLeft(w.text[start:], " "))
 		return w.from(start + schemeLength(w.text[start:]))
+	// The names of cookies and of a Kubernetes secret's entries tell nothing.
+	case previous == "-b" && strings.Contains(w.text, "="), previous == "--from-literal", strings.HasPrefix(w.text, "--from-literal="):
+		entry := strings.TrimPrefix(w.text, "--from-literal=")
+		_, value, _ := strings.Cut(entry, "=")
+		return w.from(len(w.text) - len(value))
 	// Quoted together with its name, a value may be followed by a command: 'TOKEN=x make'.
 	case assigned <= w.bare, strings.HasPrefix(w.text, "--"), slices.Contains([]string{"env", "--env", "--build-arg"}, previous),
-		previous == "-e" && !strings.ContainsAny(w.text, operators):
+		previous == "-e" && !strings.ContainsAny(w.text, operators+`"'`):
 		return w.from(assigned)
 	}
 	return nil

@@ -31,6 +31,8 @@ var secretForms = []string{
 	// The word before.
 	`aws configure set aws_secret_access_key X`, `npm config set //r.example/:_authToken X`, `redis-cli AUTH X`, `tool password X`,
 	`sudo redis-cli config set requirepass X`, `nmcli dev wifi connect home password 'X'`, `git config github.token X`,
+	`sudo nmcli dev wifi connect home password X`, `curl -H "x-Api-Key:X" u`, `curl -b 'session=X' u`, `echo '<password>X</password>'`,
+	`kubectl create secret generic s --from-literal=db=X`, `ENCRYPTION_KEY_OLD=X go`, `alias m='mysql -pX'`, `TOKEN=X; sh -c "curl -u a:$TOKEN u"`,
 	// Clients.
 	`mysql -u root -pX db`, `mysql -p'X'`, `mysqldump -u a -p"X" db`, `docker exec db mariadb -pX`, `docker login -u a -p X r`,
 	`az login -u a -p X`, `sshpass -p X ssh -p 22 h`, `sshpass -pX scp a b`, `redis-cli -a X ping`, `mongosh -u a -p X`, `curl -u me:X u`,
@@ -92,7 +94,9 @@ func TestACommandWithNoSecretIsShownWhole(t *testing.T) {
 		`ssh secret halt`, `docker exec secret halt`, `rm -rf token work2`, `rm -rf ./tokens task-abcdefghijklmnopqrstuvwxyz`, `grep password app2.log`,
 		`./sk-abcdefghijklmnopqrstuvwx`, `echo > token=x`, `gh auth login`, `kubectl delete secret prod-db2`, `mysql -p db`, `mkdir -p a`,
 		`docker run -p 80:80 app`, `tool --password-file f --max-tokens 9 --no-password db`, `GIT_ASKPASS=prog git pull`, `tool --token --verbose`,
-		`ssh -o PasswordAuthentication=no h`, `python -c 'token=fetch()'`, `tool --password-command 'halt now'`, `echo é日本`, ``,
+		`ssh -o PasswordAuthentication=no h`, `python -c 'token=fetch()'`, `tool --password-command 'halt now'`, `echo é日本`,
+		`TOKEN=halt; $TOKEN`, `export KEY='halt now'; sudo sh -c "$KEY"`, `${TOKEN:-halt}`, `alias token='halt now'`, `git config alias.token '!halt'`,
+		`curl https://h:8080/a@b`, `TOKEN=$((a b`, ``,
 	} {
 		if got, whole := Command(command, 200); got != command || !whole {
 			t.Errorf("got %s (whole: %v), want %s", got, whole, command)
@@ -111,17 +115,19 @@ func TestAClippedCommandIsNotWhole(t *testing.T) {
 
 func TestProse(t *testing.T) {
 	for prose, want := range map[string]string{
-		"**Password:** hunter2":                     "**Password:** ***",
-		"**API key**: `a&b;c` works":                "**API key**: `***` works",
-		"The password is hunter2. Keep it.":         "The password is ***. Keep it.",
-		`Your passphrase is "correct horse" now`:    `Your passphrase is "***" now`,
-		"| token | abc123def |":                     "| token | *** |",
-		"Secret:\n```\nswordfish\n```":              "Secret: ``` *** ```",
-		"Run `mysql -u a -phunter2` next":           "Run `mysql -u a -p***` next",
-		"pass\u200bword=x and Bearer abc.def":       "password=*** and Bearer ***",
-		"I changed the password and the token, too": "I changed the password and the token, too",
-		"Which key should I use? It's yours":        "Which key should I use? It's yours",
-		" a\r\nb\x1b[2J\u009b\u202ec\xff":           "a b [2J c\uFFFD",
+		"**Password:** hunter2":                          "**Password:** ***",
+		"**API key**: `a&b;c` works":                     "**API key**: `***` works",
+		"The password is hunter2. Keep it.":              "The password is ***. Keep it.",
+		`Your passphrase is "correct horse" now`:         `Your passphrase is "***" now`,
+		"| token | abc123def |":                          "| token | *** |",
+		"Secret:\n```\nswordfish\n```":                   "Secret: ``` *** ```",
+		"Run `mysql -u a -phunter2` next":                "Run `mysql -u a -p***` next",
+		"pass\u200bword=x and Bearer abc.def":            "password=*** and Bearer ***",
+		"I changed the password and the token, too":      "I changed the password and the token, too",
+		"The password for admin is hunter2":              "The password for admin is ***",
+		`All tests pass: 12. The key "name" is GitHub's`: `All tests pass: 12. The key "name" is GitHub's`,
+		"Which key should I use? It's yours":             "Which key should I use? It's yours",
+		" a\r\nb\x1b[2J\u009b\u202ec\xff":                "a b [2J c\uFFFD",
 	} {
 		if got := Prose(prose, 200); got != want {
 			t.Errorf("got %q, want %q", got, want)

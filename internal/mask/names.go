@@ -52,20 +52,20 @@ func secretName(name string) bool {
 		return false
 	}
 	switch parts[0] {
-	case "no", "ask", "with", "use", "max", "primary", "foreign", "sort":
+	case "no", "ask", "with", "use", "max", "primary", "foreign", "sort", "alias":
 		return false
 	}
 	switch parts[len(parts)-1] {
 	case "file", "path", "dir", "stdin", "fd", "sock", "env", "command", "cmd", "helper", "url", "uri", "endpoint", "host", "port",
 		"name", "user", "username", "type", "method", "mode", "length", "limit", "count", "usage", "budget", "jar":
 		return false
-	case "key", "auth", "pat", "pin", "sig", "signature":
+	case "key", "auth", "pat", "pin", "sig", "signature", "dsn", "salt":
 		return true
 	}
 	joined := strings.Join(parts, "")
 	holds := func(stem string) bool { return strings.Contains(joined, stem) }
-	return slices.ContainsFunc(parts, secretPart) ||
-		slices.ContainsFunc([]string{"passw", "passphrase", "passcode", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "masterkey"}, holds)
+	return slices.ContainsFunc(parts, secretPart) || slices.Contains(parts[1:], "key") ||
+		slices.ContainsFunc([]string{"passw", "passphrase", "passcode", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "masterkey", "sessionid"}, holds)
 }
 
 func secretPart(part string) bool {
@@ -76,6 +76,16 @@ func secretPart(part string) bool {
 		return false
 	}
 	return slices.ContainsFunc([]string{"token", "secret", "pass", "pwd"}, func(end string) bool { return strings.HasSuffix(part, end) })
+}
+
+// isEverydayWord reports whether a secret's name, after this text, is far more often something else.
+func isEverydayWord(before, name string) bool {
+	for _, qualifier := range []string{"api ", "access ", "secret ", "private ", "license ", "encryption "} {
+		if strings.EqualFold(before[max(0, len(before)-len(qualifier)):], qualifier) {
+			return false
+		}
+	}
+	return slices.Contains([]string{"key", "pass", "auth", "pat", "salt", "sig", "signature", "cookie", "secrets"}, strings.ToLower(name))
 }
 
 // isScheme reports whether the word says what kind of credential follows it in a header.

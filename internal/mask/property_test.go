@@ -16,7 +16,7 @@ import (
 // commands describes all that a shell would do with the source but for the text of its arguments:
 // its structure, its programs, the variables that it sets and reads, and the files that it opens.
 func commands(source string) ([]string, error) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := parse(source)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +93,7 @@ func TestMaskingNeverChangesTheCommandsThatAShellParses(t *testing.T) {
 		`"token": `, "://a:", "@", "ghp_abcdefghijklmnopqrstuvwxyz", "sh -c ", "eval ", "export ", "echo ", "halt", "Zq9xyz", "x", "2",
 		" ", " ", " ", ";", "|", "&&", "&", "\n", ">", "<<<", `"`, `'`, `\`, "\\\n", "$", "#", "`", "(", ")", "=", "{", "}",
 		`"a b"`, `'a;b'`, `"token="`, `$'a\'b'`, "$(halt)", "`halt`", "$x", "${TOKEN:-", "<(halt)", "<<E\n", "\nE\n", " | sudo -S x",
+		"if ", "; then ", "; fi", "for x in ", "; do ", "case ", "[[ ", " ]]", "$((", "${", "[", "]", "!", "<<-'E'\n", "alias ", "\t", "é", "\r",
 	})
 	seeded(t, func(t *rapid.T) {
 		sameCommands(t, strings.Join(rapid.SliceOfN(pieces, 1, 12).Draw(t, "pieces"), ""))

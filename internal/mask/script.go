@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type script struct {
 	secrets []span
 	// judged holds the words that the node above them has dealt with.
 	judged map[*syntax.Word]bool
+	// run holds the variables whose value the script runs.
+	run map[string]bool
 }
 
 // inScript finds the secrets in a script. What cannot be parsed is read as text.
@@ -28,17 +31,50 @@ func inScript(source string, depth int) []span {
 	if depth > deepest {
 		return inText(source, code)
 	}
-	parser := syntax.NewParser(syntax.KeepComments(true), syntax.RecoverErrors(unclosedLimit))
-	file, err := parser.Parse(strings.NewReader(source), "")
+	file, err := parse(source, syntax.KeepComments(true), syntax.RecoverErrors(unclosedLimit))
 	if err != nil {
 		return inText(source, code)
 	}
-	s := script{source: source, depth: depth, judged: map[*syntax.Word]bool{}}
+	s := script{source: source, depth: depth, judged: map[*syntax.Word]bool{}, run: map[string]bool{}}
+	syntax.Walk(file, s.noteWhatIsRun)
 	syntax.Walk(file, s.visit)
 	return s.secrets
 }
 
+// parse also returns an error where the parser panics, as it does on `TOKEN=$((a b`.
+func parse(source string, options ...syntax.ParserOption) (file *syntax.File, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("cannot parse the script: %v", fault)
+		}
+	}()
+	return syntax.NewParser(options...).Parse(strings.NewReader(source), "")
+}
+
 func (s *script) add(secrets []span) { s.secrets = append(s.secrets, secrets...) }
+
+// noteWhatIsRun looks for the likes of `$NAME`, `sudo $NAME` and `sh -c "$NAME"`.
+func (s *script) noteWhatIsRun(node syntax.Node) bool {
+	call, simple := node.(*syntax.CallExpr)
+	if !simple {
+		return true
+	}
+	words := s.words(call)
+	for i, arg := range call.Args {
+		if i > 0 && roleOf(words[i-1].text) < runner && (i == 1 || words[i-1].text != "-c" || roleOf(words[i-2].text) != shell) {
+			continue
+		}
+		if strings.HasPrefix(words[i].text, string(expansion)) {
+			syntax.Walk(arg, func(part syntax.Node) bool {
+				if variable, is := part.(*syntax.ParamExp); is && variable.Param != nil {
+					s.run[variable.Param.Value] = true
+				}
+				return true
+			})
+		}
+	}
+	return true
+}
 
 func (s *script) visit(node syntax.Node) bool {
 	switch node := node.(type) {
@@ -54,7 +90,7 @@ func (s *script) visit(node syntax.Node) bool {
 	case *syntax.Assign:
 		s.assignment(node)
 	case *syntax.ParamExp:
-		if node.Param != nil && node.Exp != nil && secretName(node.Param.Value) {
+		if node.Param != nil && node.Exp != nil && secretName(node.Param.Value) && !s.run[node.Param.Value] {
 			s.add(parsed(s.source, node.Exp.Word, escapesAll).from(0))
 		}
 	case *syntax.Comment:
@@ -88,7 +124,7 @@ func (s *script) assignment(node *syntax.Assign) {
 		s.add(value.from(valueStart(value.text, "=")))
 		return
 	}
-	if !secretName(node.Name.Value) {
+	if !secretName(node.Name.Value) || s.run[node.Name.Value] {
 		return
 	}
 	s.add(value.from(0))

@@ -20,7 +20,9 @@ const (
 // shapes matches the secrets that are known without a name. Each is its match's last group.
 var shapes = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
-		`://[^\s/:@]*:([^\s/;|&<>()"'\x60]+)@`,
+		`://[^\s/:@]*:([^\s/;|&<>()"'\x60]+|[^\s\d;|&<>()"'\x60][^\s;|&<>()"'\x60]*)@`,
+		`https?://([\w-]{20,})@`,
+		`(?i:<\w*(?:password|secret|token)>)([^\s;|&<>()"'\x60]+)</`,
 		`\b((?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pypi-|hvs\.|AKIA|ASIA|AIza)[\w-]{16,})`,
 		`\b(eyJ[\w-]{8,}\.[\w.-]{8,})`,
 		`hooks\.slack\.com/services/([\w/]+)`,
@@ -79,7 +81,7 @@ func inFields(s string) []span {
 // link matches what joins a name to its value: the end of the name's own quotes or emphasis, and
 // then a sign, a verb or only a space.
 var link = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\\?["']\]?|[*\x60]{1,2})?(?:(:=|=>|=|:|[ \t]+(?::=|=>|=|:)[ \t]*)|[ \t]+(?:(?:is|was|to|\|):?[ \t]+)?)`)
+	return regexp.MustCompile(`^(\\?["']\]?|[*\x60]{1,2})?(?: for [\w@.-]+)?(?:(:=|=>|=|:|[ \t]+(?::=|=>|=|:)[ \t]*)|[ \t]+(?:(?:is|was|to|-|\|):?[ \t]+)?)`)
 })
 
 // valueAfter returns the value that a secret's name announces, which may be empty.
@@ -103,7 +105,8 @@ func valueAfter(s string, name span, in language) span {
 	}
 	named := s[name.from:name.to]
 	announced := sign != "" || strings.EqualFold(named, "bearer") || quoted && match[1] == ""
-	if !announced && !looksRandom(s[value.from:value.to]) {
+	random := looksRandom(s[value.from:value.to])
+	if !announced && !random || isEverydayWord(s[:name.from], named) && (sign == "" || in == english && !random) {
 		return span{}
 	}
 	return span{value.from, value.from + secretLength(s[value.from:value.to])}
