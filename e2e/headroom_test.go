@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"regexp"
 	"strings"
 	"testing"
@@ -99,6 +100,14 @@ func TestTheModelIsToldWhatToDoWhenRetrievalFails(t *testing.T) {
 	wrongPath := l.Try("HEADROOM_PROXY_URL="+l.Model.URL, "seance", "retrieve", hash)
 	exits(t, wrongPath, 1, "does not offer retrieval")
 	lacks(t, wrongPath.Stderr, "expired")
+
+	// As behind a container's published port, the proxy answers but does not take us for loopback.
+	published := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host, r.Out.Host = "http", strings.TrimPrefix(url, "http://"), "headroom:8787"
+	}})
+	defer published.Close()
+	contains(t, l.Try("HEADROOM_PROXY_URL="+published.URL, "seance", "doctor").Stdout, "does not offer retrieval", "container")
+
 	l.Write(".config/seance/config.toml", fmt.Sprintf("headroom.url = %q", url+"/v1/"))
 	exits(t, l.Try("HEADROOM_PROXY_URL=", "seance", "retrieve", hash), 1, "expired")
 }

@@ -22,6 +22,9 @@ Runs Hermes bare.
 .TP
 .B SEANCE_CONFIG
 Names the settings file.
+.TP
+.B SEANCE_DEBUG
+Names a file for a trace of the wrapper, the monitor and the plugin.
 .SH FILES
 .TP
 .I ~/.config/seance/config.toml

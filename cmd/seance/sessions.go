@@ -15,10 +15,6 @@ func here(cmd *cobra.Command) client.Local {
 	return client.Local{Warn: func(err error) { note(cmd, "seance: %v", err) }}
 }
 
-const quickAnswer = client.QuickAnswer
-
-var withTimeout = client.WithTimeout
-
 // optionalSession returns the argument, if there is one. A script whose variable came out empty
 // did not mean the default.
 func optionalSession(args []string) (string, error) {
