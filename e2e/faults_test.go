@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"seance/hooks"
+	"seance/internal/lab"
 	"seance/status"
 )
 
@@ -91,6 +92,20 @@ trap 'hook session-end; exit 0' HUP; hook prompt-submit; echo ready; while :; do
 	l.Check(s.Command.Process.Signal(syscall.SIGHUP))
 	row := s.AwaitState(status.Exited, "")
 	equal(t, "how it ended", [3]any{row.Ending, row.MidTurn, *row.ExitCode}, [3]any{status.CutOff, true, 0})
+}
+
+func TestClosingTheTerminalCutsHermesOffInItsTurn(t *testing.T) {
+	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
+		s := l.Hermes("api", ui)
+		s.Submit("do run rm -rf ./unguessable")
+		s.AwaitState(status.NeedsInput, "Pending approval: rm -rf ./unguessable")
+		s.HangUp()
+		row := s.AwaitState(status.Exited, "")
+		equal(t, "how it ended", [2]any{row.Ending, row.MidTurn}, [2]any{status.CutOff, true})
+		s.Wait()
+		// Hermes may choose a title from the prompt, and that is kept.
+		exits(t, l.Try("grep", "-rE", `"(detail|reply)":"[^"]*unguessable|title_is_prompt`, ".local/state/seance"), 1, "")
+	})
 }
 
 func TestADamagedOrNewerJournal(t *testing.T) {
