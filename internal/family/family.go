@@ -10,9 +10,6 @@ import (
 	"seance/internal/store"
 )
 
-// Service is hermes.Service.
-func Service(args []string) string { return hermes.Service(args) }
-
 // Census is the process table, and who in it is which live session's.
 type Census struct {
 	table   proc.Table

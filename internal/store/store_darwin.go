@@ -1,9 +1,6 @@
 package store
 
-import (
-	"os"
-	"path/filepath"
-)
+import "os"
 
 // watchesCanMiss is true of kqueue, which can miss a file that is replaced, and a write just after a creation.
 const watchesCanMiss = true
@@ -15,9 +12,4 @@ func machineIdentity() []byte { return []byte("macOS") }
 func AtSocket(dir *os.File, use func(address string) error) error {
 	const addressSize = 104
 	return atShortPath(dir.Name(), addressSize, use)
-}
-
-// SocketAddress names the socket in an open folder.
-func SocketAddress(dir *os.File) string {
-	return filepath.Join(dir.Name(), SocketFile)
 }

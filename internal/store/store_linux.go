@@ -15,14 +15,9 @@ func machineIdentity() []byte {
 	return []byte(name)
 }
 
-// SocketAddress names the socket in an open folder, within the 108 bytes that an address has.
-func SocketAddress(dir *os.File) string {
-	return fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), SocketFile)
-}
-
 const watchesCanMiss = false
 
 // AtSocket calls use with an address of the socket in an open folder, which holds during that call.
 func AtSocket(dir *os.File, use func(address string) error) error {
-	return use(SocketAddress(dir))
+	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), SocketFile)) // Within the 108 bytes that an address has.
 }
