@@ -29,10 +29,28 @@ func asks(t *testing.T, l *lab.Lab, name, steps string) status.Row {
 	return rowOf(l, name)
 }
 
+// twoCommandsAtOnce is a tool that runs two commands side by side, through Hermes's own terminal tool.
+const twoCommandsAtOnce = `
+import contextvars, threading
+
+def both(args, **_):
+    from tools.terminal_tool import terminal_tool
+    threads = [threading.Thread(target=contextvars.copy_context().run, args=(terminal_tool, "rm -rf ./" + name)) for name in ("work", "other")]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    return "{}"
+
+def register(ctx):
+    ctx.register_tool(name="both", toolset="both", handler=both, schema={"name": "both", "description": "", "parameters": {"type": "object"}})
+`
+
 func TestAnswer(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
 		l.Write(".profile", "PATH="+l.Env["PATH"]) // Tools run in a login shell.
 		l.Env["SEANCE_DEBUG"] = l.Path("trace")
+		l.Write(".hermes/plugins/both/plugin.yaml", "name: both\nkind: standalone\n")
+		l.Write(".hermes/plugins/both/__init__.py", twoCommandsAtOnce)
+		l.Configure("", "plugins: {enabled: [both]}\n")
 		s := l.Hermes("api", ui)
 		answer := func(args ...string) lab.Result { return l.Try(append([]string{"seance", "answer", "api"}, args...)...) }
 		survives := func(t *testing.T, want bool) {
@@ -135,12 +153,11 @@ seance answer api allow 2> allowed; seance send --raw api /yolo 2> raw; seance a
 				awaitCall(s, "run "+untilFile("go"))
 				asks(t, l, "api", "run rm -rf ./work")
 				l.Write("go", "")
-			} else { // There a side conversation asks nobody, but a subagent does.
-				l.Run("seance", "send", "api", "do delegate run "+untilFile("go")+" && rm -rf ./other then run rm -rf ./work")
+			} else { // There a side conversation asks nobody.
+				l.Run("seance", "send", "api", "do tool both {}")
 			}
 			both := s.AwaitRow("both", func(row status.Row) bool { return len(row.Prompts) == 2 }).Prompts
 			exits(t, answer("allow"), 1, "2 prompts are open")
-			l.Write("go", "")
 			for _, prompt := range slices.Backward(both) { // Hermes itself would take the oldest first.
 				verdict := map[bool]string{true: "allow", false: "deny"}[strings.Contains(prompt.Detail, "./other")]
 				exits(t, answer("--prompt", prompt.ID, verdict), 0, prompt.Detail)
@@ -223,4 +240,18 @@ until("never")`)
 	s := l.Watch("agent", "hermes", "python3", "agent.py")
 	s.AwaitState(status.NeedsInput, "Pending approval: rm -r x")
 	exits(t, l.Try("seance", "answer", "agent", "deny"), 1, "gives the plugin no way")
+}
+
+func TestAGatewaysApprovalIsAnswered(t *testing.T) {
+	l := withHermes(t)
+	l.Run("seance", "install", "--no-modify-path")
+	l.Write("work/file", "")
+	events := l.Events()
+	gateway, run := startGatewayAt(l, l.HermesBin+"/hermes", "runs", `{"input": %q}`)
+	run("do run rm -rf ./work then hold never")
+	row := events.Await("gateway", "the prompt", func(row status.Row) bool { return row.Prompt != nil }, gateway.Text)
+	exits(t, l.Try("seance", "answer", "--prompt", row.Prompt.ID, "gateway", "allow"), 0, "rm -rf ./work")
+	l.Until("the next call", func() bool { return l.Model.Count("hold never") > 0 })
+	equal(t, "whether the folder is there", l.Exists("work"), false)
+	exits(t, l.Try("seance", "interrupt", "gateway"), 0, "stopped")
 }

@@ -80,3 +80,33 @@ func TestTwoTUIsOnOneBackend(t *testing.T) {
 		l.Until("the command", func() bool { return !l.Exists("work") })
 	})
 }
+
+// The daemon of the newest Hermes, as its source has it.
+func TestADaemonsOneShotsLogicalIDsAndReloads(t *testing.T) {
+	l := standIn(t)
+	l.Write("gateway/run.py", pluginHost+`
+chat = contextvars.ContextVar("chat", default="")
+sys.modules["gateway.session_context"] = types.SimpleNamespace(get_session_env=lambda name: chat.get())
+begin("elsewhere", "t1", "telegram")
+begin("shot", "t2", user_message="count the files")
+load("reloaded")
+chat.set("logical")
+begin("rotated", "t3")
+chat.set("")
+begin("later", "t4", "telegram")
+until("never")`)
+	l.Script("bin/hermes", `mkdir -p .hermes/terminal-sessions; echo '{"session_id": "logical"}' > .hermes/terminal-sessions/tty$(tty | tr / -)
+echo ready; while sleep 1; do :; done`)
+	chat := l.Watch("chat", "hermes")
+	chat.Await("ready")
+	for name, prompt := range map[string]string{"asked": "count the files", "other": "count the folders"} {
+		l.Begin("", "SEANCE_NAME="+name, "hermes", "-z", prompt)
+		chat.Events.Await(name, "a row", func(row status.Row) bool { return row.ID != "" })
+	}
+	l.Begin("", "python3", "gateway/run.py")
+	chat.Events.Await("gateway", "its own two", func(row status.Row) bool { return len(row.Conversations) == 2 })
+	chat.AwaitRow("its turn", func(row status.Row) bool { return row.SessionID == "rotated" })
+	chat.Events.Await("asked", "its turn", func(row status.Row) bool { return row.SessionID == "shot" })
+	equal(t, "the other one-shot's detail", rowOf(l, "other").Detail, "Starting")
+	equal(t, "the rows", len(l.PS()), 4)
+}

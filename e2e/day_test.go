@@ -60,7 +60,7 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 			equal(t, "the notices", strings.Count(awaitNotices(l, 1), "\n"), 1)
 
 			l.Model.Rulings <- "wait"
-			command("/goal wait for it")
+			command("/goal outlast the build")
 			s.AwaitState(status.Idle, "Goal parked")
 			command("/goal clear ")
 		})
@@ -151,7 +151,7 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 func TestContinuingFromAnotherFolder(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
 		l.Write("project/file", "")
-		l.Watch("first", "sh", "-c", "cd project && exec hermes "+ui)
+		l.Watch("first", "sh", "-c", "cd project && exec hermes --cli") // The TUI records no folder.
 		l.Run("seance", "send", "--wait", "first", "do say hello")
 		id := rowOf(l, "first").SessionID
 		equal(t, "a cost that Hermes does not know", rowOf(l, "first").CostUSD, nil)
@@ -169,13 +169,13 @@ func TestWaitingForAOneShotStartsAtOnce(t *testing.T) {
 	l := withHermes(t)
 	events := l.Events()
 	finished := l.Begin("", "SEANCE_NAME=job", "hermes", "-z", "do hold work")
-	first := events.Await("job", "a row", func(row status.Row) bool { return row.ID != "" })
+	events.Await("job", "a row", func(row status.Row) bool { return row.ID != "" })
 	waited := l.Begin("", "seance", "wait", "job")
 	l.Until("the work", func() bool { return l.Model.Count("hold work") > 0 })
 	l.Model.Open("work")
-	exits(t, waited(), 0, "finished")
+	exits(t, waited(), 0, "Idle, completed")
 	finished()
-	first = events.Of("job")[0]
+	first := events.Of("job")[0]
 	equal(t, "the first row", [2]any{first.Confirmed, first.Detail}, [2]any{false, "Starting"})
 }
 

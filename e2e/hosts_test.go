@@ -15,12 +15,16 @@ import (
 
 // startGateway runs `gateway run` on a terminal, and returns a way to chat with it.
 func startGateway(l *lab.Lab, hermes string) (gateway *lab.Terminal, chat func(prompt string)) {
+	return startGatewayAt(l, hermes, "chat/completions", `{"model": "scripted", "messages": [{"role": "user", "content": %q}]}`)
+}
+
+func startGatewayAt(l *lab.Lab, hermes, endpoint, form string) (gateway *lab.Terminal, chat func(prompt string)) {
 	const key = "a-key-of-sixteen-characters"
 	port := l.FreePort()
 	gateway = l.Serve(port, "API_SERVER_ENABLED=true", "API_SERVER_PORT="+port, "API_SERVER_KEY="+key, hermes, "gateway", "run")
 	return gateway, func(prompt string) {
-		body := fmt.Sprintf(`{"model": "scripted", "messages": [{"role": "user", "content": %q}]}`, prompt)
-		request, _ := http.NewRequest(http.MethodPost, "http://127.0.0.1:"+port+"/v1/chat/completions", strings.NewReader(body))
+		body := fmt.Sprintf(form, prompt)
+		request, _ := http.NewRequest(http.MethodPost, "http://127.0.0.1:"+port+"/v1/"+endpoint, strings.NewReader(body))
 		request.Header.Set("Authorization", "Bearer "+key)
 		if response, err := http.DefaultClient.Do(request); err == nil {
 			response.Body.Close()
@@ -36,21 +40,25 @@ import contextvars, importlib.util, os, sys, threading, time, types
 current = contextvars.ContextVar("turn", default=None)
 sys.modules["agent.relay_runtime"] = types.SimpleNamespace(current_turn=current.get)
 sys.modules["hermes_cli"] = None
-spec = importlib.util.spec_from_file_location("seance", os.path.expanduser("~/.hermes/plugins/seance/__init__.py"))
-plugin = sys.modules["seance"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(plugin)
 hooks = {}
-plugin.register(types.SimpleNamespace(register_hook=hooks.__setitem__))
+
+def load(name):
+    spec = importlib.util.spec_from_file_location(name, os.path.expanduser("~/.hermes/plugins/seance/__init__.py"))
+    plugin = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(plugin)
+    plugin.register(types.SimpleNamespace(register_hook=hooks.__setitem__))
+
+load("seance")
 
 def fire(hook, **given):
     worker = threading.Thread(target=contextvars.copy_context().run, args=(lambda: hooks[hook](**given),))
     worker.start()
     worker.join()
 
-def begin(session, turn, platform="cli"):
+def begin(session, turn, platform="cli", **given):
     context = types.SimpleNamespace(closed=False)
     current.set(context)
-    fire("pre_llm_call", session_id=session, turn_id=turn, platform=platform)
+    fire("pre_llm_call", session_id=session, turn_id=turn, platform=platform, **given)
     return context
 
 def until(name):

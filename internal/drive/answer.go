@@ -93,7 +93,7 @@ func (d *Inside) Answer(ctx context.Context, prompt status.Prompt, answer string
 }
 
 func orderFor(prompt status.Prompt, answer string) (string, error) {
-	verdict := answer == "allow" || answer == "deny"
+	verdict, chosen := answer == "allow" || answer == "deny", slices.Index(prompt.Choices, answer)
 	switch {
 	case prompt.Kind == status.Password:
 		return "", errors.New("the session wants a password, which must be typed in its terminal; see `seance jump`")
@@ -103,6 +103,8 @@ func orderFor(prompt status.Prompt, answer string) (string, error) {
 		return "", errors.New("this Hermes gives the plugin no way to answer this prompt; " + inTerminal)
 	case prompt.Kind == status.Approval && !verdict:
 		return "", fmt.Errorf("the prompt takes allow or deny (%s)", prompt.Detail())
+	case chosen >= 0: // The row's choices are masked, and the model should get its own words back.
+		return prompt.RawChoices[chosen], nil
 	case prompt.Kind == status.Question && verdict:
 		return "", fmt.Errorf("the prompt is a question, which takes text (%s)", prompt.Detail())
 	case answer == "allow" && prompt.Partial:
@@ -113,10 +115,6 @@ func orderFor(prompt status.Prompt, answer string) (string, error) {
 		return hooks.OrderDeny, nil
 	case len(answer) > answerLimit:
 		return "", fmt.Errorf("an answer has at most %d bytes", answerLimit)
-	}
-	// The row's choices are masked, and the model should get its own words back.
-	if at := slices.Index(prompt.Choices, answer); at >= 0 {
-		return prompt.RawChoices[at], nil
 	}
 	return answer, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"seance/hooks"
@@ -134,12 +135,11 @@ func (r *router) takeBack(to *route) {
 // lost its terminal needs input.
 func (r *router) watchOrphans() (status.View, <-chan struct{}) {
 	view, changed := r.own.watch()
-	view.Unattended = true
-	for _, prompt := range view.Prompts {
-		if _, orphaned := r.orphaned.Load(prompt.Turn); orphaned {
-			view.Unattended = false
-		}
-	}
+	view.Prompts = slices.DeleteFunc(slices.Clone(view.Prompts), func(prompt status.Prompt) bool {
+		_, orphaned := r.orphaned.Load(prompt.Turn)
+		return !orphaned
+	})
+	view.Unattended = len(view.Prompts) == 0
 	return view, changed
 }
 

@@ -71,7 +71,7 @@ func (s *Session) applyHook(event *hooks.Event) error {
 // answer returns the prompt that was answered.
 func (s *Session) answer(ctx context.Context, view status.View, request control.Request) (string, error) {
 	prompt, err := drive.Choice{ID: request.Prompt, Detail: request.Expect}.Find(view)
-	if err == nil && request.Text == "allow" {
+	if err == nil && prompt.Kind == status.Approval && request.Text == "allow" {
 		err = s.mayApprove(request, prompt.Address)
 	}
 	if err == nil {
