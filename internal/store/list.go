@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -29,6 +31,17 @@ func sessionOf(record *Record, dir string) Session {
 		session.foundDead = record.At.Time
 	}
 	return session
+}
+
+// place returns where the session's folder is now: it may have been retired since it was read.
+func (s Session) place() string {
+	store := storeAt(filepath.Dir(filepath.Dir(s.Dir)))
+	if _, err := os.Lstat(s.Dir); err != nil && filepath.Dir(s.Dir) == store.live {
+		if name := store.endedName(filepath.Base(s.Dir)); name != "" {
+			return filepath.Join(store.ended, name)
+		}
+	}
+	return s.Dir
 }
 
 func (s *Session) ended() bool { return s.State == status.Exited }

@@ -41,8 +41,8 @@ func (j *Journal) SetOrigin(origin Origin) error {
 
 // KeepOrigin replaces the origin of a session that has ended.
 func (s Session) KeepOrigin(origin Origin) {
-	if filepath.Base(filepath.Dir(s.Dir)) == "ended" {
-		_ = writeOrigin(s.Dir, origin) // Without it, the origin stays as the session left it.
+	if dir := s.place(); filepath.Base(filepath.Dir(dir)) == "ended" {
+		_ = writeOrigin(dir, origin) // Without it, the origin stays as the session left it.
 	}
 }
 
@@ -57,6 +57,9 @@ func writeOrigin(dir string, origin Origin) error {
 // Origin returns the session's origin, which is empty if it could not be recorded.
 func (s Session) Origin() Origin {
 	dir, err := openFolder(s.Dir)
+	if err != nil {
+		dir, err = openFolder(s.place())
+	}
 	if err != nil {
 		return Origin{}
 	}

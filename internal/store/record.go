@@ -97,8 +97,9 @@ func lastRecord(fd int) (Record, int64, error) {
 // Records returns the last records of the session's journal, oldest first.
 func (s Session) Records(limit int) ([]Record, error) {
 	var records []Record
+	dir := s.place()
 	for _, name := range []string{previousFile, journalFile} {
-		content, err := os.ReadFile(filepath.Join(s.Dir, name))
+		content, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil && name == journalFile {
 			return nil, fmt.Errorf("cannot read the journal: %w", err)
 		}

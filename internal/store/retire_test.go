@@ -46,6 +46,22 @@ func TestReadingChangesNothing(t *testing.T) {
 	}
 }
 
+func TestASessionIsStillReadAfterItsFolderWasRetired(t *testing.T) {
+	store := temporary(t)
+	begin(t, store, "api", Origin{HermesHome: "/srv/hermes"}).die()
+	listing, err := store.List(true)
+	check(t, err)
+	listing.RetireDead()
+	session := listing.Sessions[0]
+	origin := session.Origin()
+	origin.Reopened = "0a1b2c3d"
+	session.KeepOrigin(origin)
+	records, err := session.Records(9)
+	if kept := session.Origin(); kept.HermesHome != "/srv/hermes" || kept.Reopened != origin.Reopened || len(records) != 2 {
+		t.Fatalf("got %+v and %+v, %v", kept, records, err)
+	}
+}
+
 func TestNothingIsDeletedThatIsNotOurs(t *testing.T) {
 	store, long := temporary(t), time.Now().Add(-2*maxAge)
 	notes := []string{filepath.Join(store.live, "notes"), filepath.Join(store.ended, "0-notes")}
