@@ -4,6 +4,8 @@ run:
 linters:
   enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam]
   settings:
+    misspell:
+      ignore-rules: [mosquitto] # A program.
     errcheck:
       # Closing what was only read, and printing to a stream that nobody can be told about.
       exclude-functions: [(*os.File).Close, golang.org/x/sys/unix.Close]

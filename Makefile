@@ -5,7 +5,7 @@ export CGO_ENABLED = 0
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 SEANCE = resources/bin/seance
 
-.PHONY: build install uninstall unit test test-system race mutate fuzz lint demo picture bench dist clean
+.PHONY: build install uninstall unit test test-system race mutate soak fuzz lint demo picture bench dist clean
 
 build:
 	$(BUILD) -o $(SEANCE) ./cmd/seance
@@ -41,6 +41,12 @@ race:
 
 mutate:
 	go run ./status/mutate
+
+SOAK ?= 1h
+SEED ?= 1
+soak:
+	@e2e/needs.sh test
+	go run ./soak/run -for $(SOAK) -seed $(SEED)
 
 FUZZTIME ?= 30s
 fuzz:

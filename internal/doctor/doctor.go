@@ -137,9 +137,7 @@ func (r *report) checkCommand(table string, command []string, use string) {
 func (r *report) checkNotifications(settings config.Settings) {
 	if !settings.DesktopNotifications {
 		r.add("notifications", OK, "", "desktop and terminal notifications are off")
-	} else if err := notify.CheckDesktop(); err != nil {
-		r.add("notifications", OK, "", "notifications go to the terminal, because %v", err)
 	} else {
-		r.add("notifications", OK, "", "notifications go to the desktop")
+		r.add("notifications", OK, "", "%s", notify.Destination())
 	}
 }

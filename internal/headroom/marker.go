@@ -30,7 +30,8 @@ func Hash(marker string) (string, error) {
 		}
 	}
 	slices.Sort(hashes)
-	switch hashes = slices.Compact(hashes); len(hashes) {
+	hashes = slices.Compact(hashes)
+	switch len(hashes) {
 	case 0:
 		return "", errors.New("there is no hash in that text; pass one marker, such as <<ccr:HASH,string,291B>>, or its hex digits")
 	case 1:

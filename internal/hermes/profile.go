@@ -59,7 +59,8 @@ func ChosenProfile(args []string) Profile {
 			name = strings.TrimSpace(string(active))
 		}
 	}
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == DefaultProfile:
 		return ProfileAt(root)
 	case validProfileName(name):

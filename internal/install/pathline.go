@@ -94,7 +94,7 @@ func isWholeBody(above, below []string) bool {
 func firstCode(lines []string) string {
 	for _, line := range lines {
 		code, _, _ := strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
-		if code = strings.TrimSpace(code); code != "" {
+		if code := strings.TrimSpace(code); code != "" {
 			return code
 		}
 	}

@@ -172,6 +172,3 @@ func (d desktop) destination() string {
 	}
 	return "notifications go to the desktop"
 }
-
-// CheckDesktop returns why notifications cannot go to the desktop, or nil.
-func CheckDesktop() error { return thisDesktop().check() }

@@ -50,7 +50,8 @@ func Parse(source []byte) (*Document, error) {
 	}
 	doc.root = first.Content[0]
 	budget := nodeLimit
-	if doc.value = unfold(doc.root, &budget, 0); budget < 0 {
+	doc.value = unfold(doc.root, &budget, 0)
+	if budget < 0 {
 		return nil, errors.New("its aliases refer to themselves, or unfold too far")
 	}
 	return doc, nil
@@ -69,7 +70,8 @@ func lineStarts(source []byte) []int {
 
 func unfold(node *yaml.Node, budget *int, depth int) any {
 	const depthLimit = 200
-	if *budget--; *budget < 0 || depth > depthLimit {
+	*budget--
+	if *budget < 0 || depth > depthLimit {
 		*budget = -1
 		return nil
 	}
@@ -122,7 +124,8 @@ func (d *Document) Get(path ...string) (value any, found bool) {
 	value = d.value
 	for _, key := range path {
 		mapping, _ := value.(map[string]any)
-		if value, found = mapping[key]; !found {
+		value, found = mapping[key]
+		if !found {
 			return nil, false
 		}
 	}

@@ -67,7 +67,8 @@ func without(value any, path []string, name string) any {
 	case map[string]any:
 		rest := maps.Clone(value)
 		if len(path) > 0 {
-			if rest[path[0]] = without(value[path[0]], path[1:], name); rest[path[0]] == nil {
+			rest[path[0]] = without(value[path[0]], path[1:], name)
+			if rest[path[0]] == nil {
 				delete(rest, path[0])
 			}
 		}
@@ -107,7 +108,8 @@ func (d *Document) additions(path []string, name string) ([]Edit, error) {
 			return nil, fmt.Errorf("%s is not a mapping (line %d)", walked, node.Line)
 		}
 		parent, walked = node, strings.Join(path[:depth+1], ".")
-		if key, node = child(parent, rest[0]); key == nil {
+		key, node = child(parent, rest[0])
+		if key == nil {
 			return d.keyAdditions(parent, rest, name), nil
 		}
 	}
