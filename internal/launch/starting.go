@@ -23,6 +23,7 @@ const (
 )
 
 var (
+	errLost   = errors.New("cannot follow the new session; see `seance doctor`")
 	errExited = errors.New("Hermes exited before it took a prompt")                                                   //nolint:staticcheck // A name.
 	errDialog = errors.New("Hermes stopped at a dialog, and was ended; run `hermes` in a terminal to deal with that") //nolint:staticcheck // A name.
 )
@@ -64,7 +65,7 @@ func (s *starting) begin(socket *handover, o order) error {
 	case row, followed := <-s.rows:
 		s.row = row
 		if !followed {
-			return errors.New("cannot follow the new session; see `seance doctor`")
+			return errLost
 		}
 		return nil
 	case <-ctx.Done():
@@ -82,7 +83,11 @@ func (s *starting) finish() error {
 			return errDialog
 		}
 		select {
-		case s.row = <-s.rows:
+		case row, followed := <-s.rows:
+			if !followed {
+				return errLost
+			}
+			s.row = row
 		case <-glance.C:
 			screen := s.window.Screen(s.ctx)
 			waited++
