@@ -76,7 +76,7 @@ func TestResumeAllBringsBackWhatWasCutOff(t *testing.T) {
 			for _, entry := range l.PS("-a") {
 				equal(t, entry.Name+"'s end", [2]any{entry.Ending, entry.MidTurn}, [2]any{status.CutOff, entry.Name == "api"})
 			}
-			equal(t, "how often ps -a says mid-turn", strings.Count(l.Run("seance", "ps", "-a"), "cut off mid-turn"), 1)
+			equal(t, "how often ps -a says mid-turn", strings.Count(l.Run("seance", "ps", "-a"), " mid-turn"), 1)
 			contains(t, l.Run("seance", "resume", "--all", "--dry-run"), "project  (was cut off in the middle of a turn)", "lost", "unused")
 			equal(t, "the live sessions", len(l.PS()), 0)
 		})
