@@ -20,28 +20,37 @@ const columns, rows = 100, 24
 
 func drawPictures(l *lab.Lab, folder string) {
 	l.Configure("", "agent: {api_max_retries: 1}\n")
+	l.Model.Priced.Store(true)
 	for _, work := range []struct {
-		name, prompt string
-		state        status.State
-		detail       string
+		folder, branch, title, prompt string
+		state                         status.State
+		detail                        string
 	}{
-		{"docs", "do say The changelog is up to date.", status.Idle, ""},
-		{"billing", "do http 401", status.Idle, "Failed"},
-		{"search", "do delegate hold forever", status.Running, "1 subagent"},
-		{"web", "do run sleep 600", status.Running, "terminal"},
-		{"api", "do run rm -rf ./migrations", status.NeedsInput, ""},
-		{"infra", "do ask Which region should staging use?", status.NeedsInput, ""},
+		{"docs", "main", "Release notes", "do say The changelog is up to date.", status.Idle, ""},
+		{"billing", "main", "Refund webhooks", "do http 401", status.Idle, "Failed"},
+		{"web", "dark-mode", "Dark mode", "do run sleep 600", status.Running, "terminal"},
+		{"search", "ranking", "Tune the ranking", "do hold forever", status.Running, ""},
+		{"orders/api", "index", "Index the orders", "do say Should I apply it to production?", status.Idle, ""},
+		{"api", "cleanup", "Squash migrations", "do run rm -rf ./migrations", status.NeedsInput, ""},
+		{"infra", "staging", "Set up staging", "do ask Which region?", status.NeedsInput, ""},
 	} {
-		s := l.Watch(work.name, "sh", "-c", "mkdir -p src/$SEANCE_NAME && cd src/$SEANCE_NAME && exec hermes")
-		l.Run("seance", "send", work.name, work.prompt)
-		s.AwaitState(work.state, work.detail)
+		folder := "src/" + work.folder
+		l.Write(folder+"/.git/HEAD", "ref: refs/heads/"+work.branch+"\n")
+		// It gets its folder's name last, since the lab tells sessions apart by name.
+		s := l.Watch(work.title, "sh", "-c", "cd "+folder+" && exec hermes")
+		l.Run("seance", "send", "--raw", work.title, "/title "+work.title)
+		l.Run("seance", "send", work.title, work.prompt)
+		row := s.AwaitState(work.state, work.detail)
+		l.Run("seance", "rename", row.ID, filepath.Base(folder))
 	}
+	l.Run("seance", "read", "docs", "billing")
 	size := fmt.Sprintf("stty cols %d rows %d; ", columns, rows)
 	ps := l.Start("sh", "-c", size+"echo '$ seance ps'; seance ps").Finish()
 	top := l.Start("sh", "-c", size+"exec seance top")
 	l.Until("top to settle", func() bool {
-		return strings.Contains(top.Text(), "Allow once") && strings.Contains(top.Text(), "M  ") && !strings.Contains(top.Text(), " -  ")
+		return strings.Contains(top.Text(), "Allow once") && strings.Contains(top.Text(), "% CPU")
 	}, top.Text)
+	fmt.Print(ps, top.Text(), "\n")
 	l.Check(os.WriteFile(filepath.Join(folder, "ps.svg"), svg(ps, strings.Count(ps, "\n")), 0o644))
 	l.Check(os.WriteFile(filepath.Join(folder, "top.svg"), svg(top.Output(), rows), 0o644))
 }
@@ -62,7 +71,8 @@ func svg(output string, lines int) []byte {
 			for ; x < columns && screen.CellAt(x, y).Content != " " && screen.CellAt(x, y).Style.Equal(&style); x++ {
 				word += screen.CellAt(x, y).Content
 			}
-			if x = max(x, start+1); word != "" {
+			x = max(x, start+1)
+			if word != "" {
 				picture = fmt.Appendf(picture, `<text x="%.1f" y="%d"%s>%s</text>`, margin+float64(start)*cellWidth, margin+y*cellHeight+13, attributes(style), html.EscapeString(word))
 			}
 		}

@@ -67,7 +67,7 @@ func TestTheListIsAnInbox(t *testing.T) {
 			l.Write("precious/file", "")
 			command := `echo API_KEY=hunter2hunter2` + strings.Repeat(`\n`, 60) + `rm -rf ./precious`
 			exits(t, l.Try("seance", "send", "--wait", handle, `do tool terminal {"command": "`+command+`"}`), 3, "")
-			shows(`Needs input +\d+s left`)
+			shows(`Needs input +\w+s left`)
 			equal(t, "the whole command", l.Run("seance", "peek", "--prompt", "api"), strings.ReplaceAll(command, `\n`, "\n")+"\n")
 			exits(t, l.Try("seance", "peek", "--prompt-id", "another", "api"), 1, "")
 			exits(t, l.Try("seance", "answer", "--prompt", "", "api", "allow"), 2, "--prompt is empty")
@@ -92,7 +92,7 @@ func TestTheListIsAnInbox(t *testing.T) {
 			exits(t, l.Try("seance", "send", "--wait", handle, "do run rm -rf ./precious"), 3, "")
 			top.Await("this prompt has closed")
 			top.Press("y")
-			shows(`(?m)^[^A-Z].*prompt.*\z`)
+			top.Await("no longer open")
 			l.Run("seance", "answer", "api", "deny")
 			l.Run("seance", "wait", id)
 			equal(t, "whether the folder is there", l.Exists("precious/file"), true)

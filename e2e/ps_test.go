@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"seance/internal/proc"
 	"seance/status"
 )
 
@@ -39,9 +40,12 @@ func TestTheContractsEvents(t *testing.T) {
 		p.hook(test[0], test[1])
 		row := l.PS()[0]
 		equal(t, "the row after "+test[0], string(row.State)+" "+row.Detail, test[2])
+		if test[0] == "llm-complete" {
+			equal(t, "the reply", l.Run("seance", "peek", "--reply", "p"), "hi\n")
+		}
 	}
 	equal(t, "the conversation", l.PS()[0].SessionID, "s1")
-	equal(t, "the reply", l.Run("seance", "peek", "--reply", "p"), "hi\n")
+	equal(t, "the reply of a later turn that gave none", l.Run("seance", "peek", "--reply", "p"), "")
 
 	p.Mark()
 	p.hook("session-start", "")
@@ -77,9 +81,15 @@ func TestSessionsFoundDeadTogetherKeepTheirOrder(t *testing.T) {
 		puppets[at].Events.Stop() // Nobody is watching when the power goes.
 	}
 	for _, p := range puppets {
+		// Neither the wrapper nor its monitor lives to tell of the other's end.
+		monitor := parentOf(p.Row().PID)
+		l.Check(p.Command.Process.Signal(syscall.SIGSTOP))
+		l.Until("the wrapper to stop", func() bool { return strings.Contains(l.Read(fmt.Sprint("/proc/", p.Command.Process.Pid, "/status")), "(stopped)") })
+		l.Check(proc.Kill(monitor, syscall.SIGKILL))
 		l.Check(p.Command.Process.Kill())
 		p.Wait()
 	}
+	l.Until("all to be found dead", func() bool { return len(l.PS()) == 0 })
 	order := ""
 	for _, row := range l.PS("-a") {
 		order += row.Name
@@ -193,4 +203,10 @@ func TestWaitSaysWhyItReturned(t *testing.T) {
 	l.Check(b.Command.Process.Kill())
 	exits(t, idle(), 5, "b: Exited")
 	exits(t, l.Try("seance", "events", "b"), 0, `"exited"`)
+}
+
+func TestWaitDoesNotHangOnASessionThatGivesNoSign(t *testing.T) {
+	l := standIn(t)
+	newPuppet(l, "p")
+	exits(t, l.Try("seance", "wait", "p"), 0, "No signal")
 }

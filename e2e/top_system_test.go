@@ -34,7 +34,7 @@ func TestTopAndJumpInTmux(t *testing.T) {
 
 		step(t, l, "it shows the row, its cost and its screen", func(*testing.T) {
 			l.Until("the row", func() bool {
-				return regexp.MustCompile(`(?s)❯ +api#.* +Needs input +\d+s left .*Pending approval.*1.0k tokens · \d+% CPU · \d+M`).MatchString(screen.Text())
+				return regexp.MustCompile(`(?s)❯ +api#.* +Needs input +\w+s left .*Pending approval.*1.0k tokens · \d+% CPU · \d+M`).MatchString(screen.Text())
 			}, screen.Text)
 			screen.Await("Allow once")
 			l.Until("the status bar", func() bool { return strings.Contains(screen.Screen.Snapshot().Lines[24], "1 needs input, 1 idle") }, screen.Text)

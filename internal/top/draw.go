@@ -92,7 +92,7 @@ func (m *model) table(room int) []string {
 	table := view.Table{Columns: []view.Column{
 		{Title: " "}, view.HostColumn, view.NameColumn, view.StateColumn, view.AgeColumn,
 		figure("COST", 3), figure("CTX", 4), figure("TOKENS", 7), figure("CPU", 6), figure("MEM", 6),
-		{Title: "BRANCH", Least: 10, Spare: 5}, view.TitleColumn, view.DetailColumn,
+		{Title: "BRANCH", Least: 8, Spare: 5}, view.TitleColumn, view.DetailColumn,
 	}}
 	count := min(len(m.shown), max(1, room*3/5))
 	first := max(0, min(m.position()-count/2, len(m.shown)-count))

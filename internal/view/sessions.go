@@ -20,11 +20,11 @@ type Entry struct {
 // The columns that `ps` and `top` share. Together they fit 80 columns.
 var (
 	HostColumn   = Column{Title: "HOST", Least: 8, Spare: 1}
-	NameColumn   = Column{Title: "NAME", Least: 10, Suffix: ':'}
+	NameColumn   = Column{Title: "NAME", Least: 14, Suffix: ':'}
 	StateColumn  = Column{Title: "STATE"}
 	AgeColumn    = Column{Title: "FOR", Right: true}
-	TitleColumn  = Column{Title: "TITLE", Least: 12, Spare: essential}
-	DetailColumn = Column{Title: "DETAIL", Least: 28}
+	TitleColumn  = Column{Title: "TITLE", Least: 10, Spare: essential}
+	DetailColumn = Column{Title: "DETAIL", Least: 24}
 )
 
 // Sessions returns the table of `seance ps`.
@@ -36,7 +36,7 @@ func Sessions(entries []Entry, withHost bool, now time.Time) Table {
 	}
 	table := Table{Lines: make([][]Cell, 0, len(entries)), Columns: []Column{
 		HostColumn, id, NameColumn, StateColumn, AgeColumn,
-		{Title: "FOLDER", Least: 14, KeepTail: true, Spare: 4}, {Title: "BRANCH", Least: 10, Spare: 3},
+		{Title: "FOLDER", Least: 12, KeepTail: true, Spare: 4}, {Title: "BRANCH", Least: 8, Spare: 3},
 		TitleColumn, DetailColumn,
 	}}
 	add := func(cells ...Cell) { table.Lines = append(table.Lines, cells) }

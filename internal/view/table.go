@@ -57,7 +57,7 @@ type Table struct {
 
 const (
 	gap = 2
-	// A spare column of a rank above essential stays only if the others have half again their least.
+	// A spare column of a rank above essential stays only if the others have nearly twice their least.
 	essential = 2
 )
 
@@ -131,7 +131,7 @@ func (t Table) fit(widths []int, width int) {
 		widths[i] = min(widths[i], width)
 		rank = max(rank, column.Spare)
 	}
-	ample := func(i int) int { return min(widths[i], least(i)*3/2) }
+	ample := func(i int) int { return min(widths[i], least(i)*7/4) }
 	for ; rank > essential && total(ample) > width || rank > 0 && total(least) > width; rank-- {
 		for i, column := range t.Columns {
 			if column.Spare == rank {

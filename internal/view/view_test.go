@@ -24,24 +24,25 @@ func TestARowInWords(t *testing.T) {
 	type row = status.Row
 	const idle, running, exited = status.Idle, status.Running, status.Exited
 	for want, given := range map[string]row{
-		"Running|1m|Thinking":                      rowIn(running, func(*row) {}),
-		"Running|1m|Working":                       rowIn(running, func(r *row) { r.Agent = "make" }),
-		"Running?|1m|Starting":                     rowIn(running, func(r *row) { r.Confirmed = false }),
-		"Running|1m|terminal (subagents: 2)":       rowIn(running, func(r *row) { r.Detail, r.Subagents = "terminal", 2 }),
-		"Idle|1m|completed":                        rowIn(idle, func(r *row) { r.Outcome = status.Completed }),
-		"Idle?|1m|interrupted":                     rowIn(idle, func(r *row) { r.Outcome, r.Confirmed, r.Reply = status.Interrupted, false, "Old." }),
-		"Done|1m|Shall I?":                         rowIn(idle, func(r *row) { r.Reply, r.Unread = "Shall I?", true }),
-		"Idle|1m|1 background job · Begun.":        rowIn(idle, func(r *row) { r.Detail, r.Reply = "1 background job", "Begun." }),
-		"Idle|1m|[muted] Yes.":                     rowIn(idle, func(r *row) { r.Reply, r.Muted = "Yes.", true }),
-		"Idle|1m|Failed: no key":                   rowIn(idle, func(r *row) { r.Outcome, r.Detail, r.Reply = status.Failed, "Failed: no key", "Old." }),
-		"Exited|1m|quit, s1":                       rowIn(exited, func(r *row) { r.Ending, r.ExitCode, r.SessionID = status.Quit, new(0), "s1" }),
-		"Exited|1m|crashed, exit 3":                rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Crashed, new(3) }),
-		"Exited|1m|killed":                         rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Killed, new(143) }),
-		"Exited|1m|terminal closed mid-turn":       rowIn(exited, func(r *row) { r.Ending, r.ExitCode, r.MidTurn = status.CutOff, new(129), true }),
-		"Exited|1m|cut off":                        rowIn(exited, func(r *row) { r.Ending = status.CutOff }),
-		"Exited|1m|exit 2":                         rowIn(exited, func(r *row) { r.ExitCode = new(2) }),
-		"Needs input|47s left|Pending approval: x": approval(47*time.Second, "x"),
-		"Needs input|0s left|Pending approval: y":  approval(-time.Second, "y"),
+		"Running|1m|Thinking":                        rowIn(running, func(*row) {}),
+		"Running|1m|Working":                         rowIn(running, func(r *row) { r.Agent = "make" }),
+		"Running?|1m|Starting":                       rowIn(running, func(r *row) { r.Confirmed = false }),
+		"Running|1m|terminal (subagents: 2)":         rowIn(running, func(r *row) { r.Detail, r.Subagents = "terminal", 2 }),
+		"Idle|1m|completed":                          rowIn(idle, func(r *row) { r.Outcome = status.Completed }),
+		"Idle?|1m|interrupted":                       rowIn(idle, func(r *row) { r.Outcome, r.Confirmed, r.Reply = status.Interrupted, false, "Old." }),
+		"Done|1m|Shall I?":                           rowIn(idle, func(r *row) { r.Reply, r.Unread = "Shall I?", true }),
+		"Idle|1m|1 background job · Begun.":          rowIn(idle, func(r *row) { r.Detail, r.Reply = "1 background job", "Begun." }),
+		"Idle|1m|[muted] Yes.":                       rowIn(idle, func(r *row) { r.Reply, r.Muted = "Yes.", true }),
+		"Idle|1m|Failed: no key":                     rowIn(idle, func(r *row) { r.Outcome, r.Detail, r.Reply = status.Failed, "Failed: no key", "Old." }),
+		"Exited|1m|quit, s1":                         rowIn(exited, func(r *row) { r.Ending, r.ExitCode, r.SessionID = status.Quit, new(0), "s1" }),
+		"Exited|1m|crashed, exit 3":                  rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Crashed, new(3) }),
+		"Exited|1m|killed":                           rowIn(exited, func(r *row) { r.Ending, r.ExitCode = status.Killed, new(143) }),
+		"Exited|1m|terminal closed mid-turn":         rowIn(exited, func(r *row) { r.Ending, r.ExitCode, r.MidTurn = status.CutOff, new(129), true }),
+		"Exited|1m|cut off":                          rowIn(exited, func(r *row) { r.Ending = status.CutOff }),
+		"Exited|1m|exit 2":                           rowIn(exited, func(r *row) { r.ExitCode = new(2) }),
+		"Needs input|47s left|Pending approval: x":   approval(47*time.Second, "x"),
+		"Needs input|4m05s left|Pending approval: z": approval(245*time.Second, "z"),
+		"Needs input|0s left|Pending approval: y":    approval(-time.Second, "y"),
 	} {
 		if got := State(&given).Text + "|" + Age(&given, now()).Text + "|" + Detail(&given).Text; got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -75,7 +76,7 @@ func TestTheLeastUsefulColumnGoesFirst(t *testing.T) {
 		120: "NAME STATE FOR FOLDER BRANCH TITLE DETAIL",
 		110: "NAME STATE FOR BRANCH TITLE DETAIL",
 		80:  "NAME STATE FOR TITLE DETAIL",
-		60:  "NAME STATE FOR DETAIL",
+		55:  "NAME STATE FOR DETAIL",
 	} {
 		if got := strings.Join(strings.Fields(Sessions(inbox(), false, now()).Render(width, false)[0]), " "); got != want {
 			t.Errorf("%d columns hold %q, want %q", width, got, want)

@@ -128,7 +128,11 @@ func TimeLeft(row *status.Row, now time.Time) string {
 	if row.State != status.NeedsInput || row.Prompt == nil || row.Prompt.Expires == nil {
 		return ""
 	}
-	return span(row.Prompt.Expires.Sub(now)) + " left"
+	left := row.Prompt.Expires.Sub(now)
+	if left >= time.Minute && left < 10*time.Minute {
+		return fmt.Sprintf("%dm%02ds left", left/time.Minute, left%time.Minute/time.Second)
+	}
+	return span(left) + " left"
 }
 
 func span(length time.Duration) string {
