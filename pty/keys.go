@@ -18,6 +18,16 @@ const (
 	focusOut
 )
 
+// Touch is what the user has done to a line of input since the last Enter.
+type Touch int
+
+// The touches, from the lightest.
+const (
+	Untouched Touch = iota
+	Typed           // Only text, and keys that erase it: no text is after the cursor.
+	Moved           // Some other key.
+)
+
 const (
 	esc      = 0x1b
 	bell     = 0x07
@@ -48,7 +58,7 @@ type scanner struct {
 	place   place
 	params  []byte
 	pasting bool
-	touched atomic.Bool // A person's last key was not Enter. Anyone may read it.
+	touch   atomic.Int32 // A Touch. Anyone may read it.
 }
 
 // atRest reports whether other input may go in here. A lone ESC is the Escape key.
@@ -66,9 +76,10 @@ func (s *scanner) scan(input []byte, report func(Key)) (byUser bool) {
 			}
 			i += skip
 		}
+		plain := s.place == inText
 		key, typed := s.step(input[i], i == 0)
 		if typed {
-			s.touched.Store(key != Enter || s.pasting)
+			s.noteTouch(key, input[i], plain)
 		}
 		if key != 0 && !s.pasting {
 			report(key)
@@ -76,6 +87,20 @@ func (s *scanner) scan(input []byte, report func(Key)) (byUser bool) {
 		byUser = byUser || typed
 	}
 	return byUser || len(input) == 1 && input[0] == esc
+}
+
+// noteTouch takes a key, its last byte, and whether that was all of it.
+func (s *scanner) noteTouch(key Key, last byte, plain bool) {
+	const erasers = "\b\x15\x17"
+	bracket := last == '~' && (string(s.params) == "200" || string(s.params) == "201")
+	switch {
+	case key == Enter && !s.pasting:
+		s.touch.Store(int32(Untouched))
+	case key == CtrlC || s.pasting || bracket || plain && (last >= ' ' || strings.IndexByte(erasers, last) >= 0):
+		s.touch.CompareAndSwap(int32(Untouched), int32(Typed))
+	default:
+		s.touch.Store(int32(Moved))
+	}
 }
 
 func (s *scanner) step(b byte, firstOfRead bool) (key Key, byUser bool) {

@@ -47,6 +47,20 @@ func TestOnlyAPersonCountsAsTyping(t *testing.T) {
 	}
 }
 
+func TestTouchSaysWhatWasDoneSinceEnter(t *testing.T) {
+	for input, want := range map[string]Touch{
+		"": Untouched, "mine\x01\r": Untouched, "\r\x1b[12;1R\x1b[I": Untouched, "a\x1b[13u": Untouched,
+		"é\x7f\x15": Typed, "\x01\rnext": Typed, Paste("one\r\x01two\r"): Typed, "\x1b[99;5u": Typed,
+		"a\x01b": Moved, "a\x1b[D": Moved, "a\x1bOH": Moved, "a\x1bb": Moved, "a\x1b[1~": Moved, "a\x1b\r": Moved,
+	} {
+		var s scanner
+		s.scan([]byte(input), func(Key) {})
+		if got := Touch(s.touch.Load()); got != want {
+			t.Errorf("%q: %v, want %v", input, got, want)
+		}
+	}
+}
+
 func FuzzKeys(f *testing.F) {
 	for input := range keyCases {
 		f.Add(input)

@@ -26,13 +26,8 @@ var (
 	ErrStalled = errors.New("the program stalled during the paste")
 )
 
-// Touched reports whether the user has pressed a key since the last Enter, theirs or ours.
-func (r *Relay) Touched() bool { return r.keys.touched.Load() }
-
-// Type sends keys to the program, unless the user has typed since the given time.
-func (r *Relay) Type(keys string, quietSince time.Time) error {
-	return (&Keyboard{relay: r, quietSince: quietSince}).Type(keys)
-}
+// Touch says what the user has done since the last Enter, theirs or ours.
+func (r *Relay) Touch() Touch { return Touch(r.keys.touch.Load()) }
 
 // Keyboard types several things in a row. The user's keys wait until it is released, or for
 // holdLimit; after that, a key of theirs stops it.
@@ -81,7 +76,7 @@ func (k *Keyboard) Type(keys string) error {
 	return k.use(func() error {
 		new(scanner).scan([]byte(keys), func(key Key) {
 			if key == Enter {
-				k.relay.keys.touched.Store(false)
+				k.relay.keys.touch.Store(int32(Untouched))
 			}
 			k.relay.OnKey(key)
 		})

@@ -12,7 +12,7 @@ import (
 )
 
 // withdrawTime is how long we watch for our text to show, in order to erase it.
-const withdrawTime = time.Minute
+const withdrawTime = 30 * time.Second
 
 var errMixed = errors.New("someone has typed there too")
 

@@ -57,7 +57,7 @@ func (d *Driver) Look() status.Look { return d.read().Look }
 
 func (d *Driver) read() hermes.Reading {
 	shot := d.Relay.Screen.Snapshot()
-	return d.reader.Read(shot, d.Relay.Touched()) // In this order, so that no key on the screen is unknown.
+	return d.reader.Read(shot, d.Relay.Touch()) // In this order, so that no key on the screen is unknown.
 }
 
 func isHermes(view status.View) bool { return cmp.Or(view.Agent, status.AgentHermes) == status.AgentHermes }

@@ -46,12 +46,18 @@ func refusal(view status.View) error {
 	switch {
 	case view.State == status.NeedsInput:
 		return control.Fail(control.ExitNeedsInput, "the session needs input, so nothing was typed (%s); see `seance answer`", view.Detail)
-	case view.State == status.Running && view.Confirmed:
+	case view.State == status.Running && view.Confirmed && !briefly(view):
 		return errRunning
 	case view.State == status.Suspended:
 		return errors.New("the session is suspended; resume it with fg in its terminal")
 	}
 	return nil
+}
+
+// briefly reports whether the work is such as a slash command's, which is mostly over at once.
+func briefly(view status.View) bool {
+	const briefTime = 3 * time.Second
+	return view.OwnTurn == 0 && view.Subagents == 0 && time.Since(view.Since.Time) < briefTime
 }
 
 // free reports whether a prompt would start a turn now. A long draft may hide the screen's state.
@@ -84,6 +90,9 @@ func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
 		_, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool {
 			return !m.screen.Draft || m.screen.Input != draft.shown // Some commands fill the input.
 		})
+		if err == nil { // So that the next request sees what it began.
+			_, _ = d.awaitRow(ctx, echoTime, func(v status.View) bool { return v.State != status.Idle })
+		}
 		return 0, draft.giveUp(because(err, "Hermes did not take the command"))
 	}
 	turn := ready.Turns + 1
@@ -92,8 +101,8 @@ func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
 		return 0, draft.giveUp(because(err, "the prompt was typed, but Hermes started no turn; see `seance peek`"))
 	}
 	draft.end()
-	if view.Hooked < turn {
-		// The screen saw it start. Where the plugin is absent, that is all there will be.
+	// The screen saw it start. If no turn before was hooked either, that is all there will be.
+	if view.Hooked < turn && (view.Hooked > 0 || turn == 1) {
 		_, _ = d.awaitRow(ctx, confirmTime, func(v status.View) bool {
 			return v.Hooked >= turn || v.OwnTurn != turn || v.State == status.NeedsInput
 		})
@@ -159,7 +168,7 @@ func (d *Driver) follow(ctx context.Context, turn int) (string, error) {
 		return "", control.Fail(control.ExitNeedsInput, "the turn needs input (%s); see `seance answer`", view.Detail)
 	}
 	reply, err := replyOf(view.Results[at])
-	if err == nil && view.Missed > 0 {
+	if err == nil && view.Results[at].Missed > 0 {
 		err = control.Fail(control.ExitTurnFailed, "the turn went on without an answer: an approval or question timed out")
 	}
 	return reply, err

@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"math"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,9 +30,8 @@ type Reader struct {
 }
 
 // Read says what Hermes is doing, if the screen is one of its own. It reads only what the model
-// cannot write: the input, what is drawn along with it, and the title. Touched says that the user
-// has pressed a key since the last Enter.
-func (r *Reader) Read(shot pty.Snapshot, touched bool) Reading {
+// cannot write: the input, what is drawn along with it, and the title.
+func (r *Reader) Read(shot pty.Snapshot, touch pty.Touch) Reading {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	var reading Reading
@@ -40,9 +40,9 @@ func (r *Reader) Read(shot pty.Snapshot, touched bool) Reading {
 	case !shot.TakesPaste:
 	case top >= 0:
 		r.classic = true
-		reading = r.readClassic(shot, top, touched)
+		reading = r.readClassic(shot, top, touch)
 	case shot.Alternate || !r.classic:
-		reading = r.readTUI(shot, touched)
+		reading = r.readTUI(shot, touch)
 	}
 	if reading.State != "" {
 		reading.Habits = HabitsOf(reading.Surface)
@@ -58,20 +58,23 @@ var plainPrompt = sync.OnceValue(func() *regexp.Regexp {
 
 // learn reports whether only a prompt stands before the cursor, and remembers it. Any text can be
 // a skin's prompt, so a longer one is believed only when nobody can have typed it.
-func (r *Reader) learn(shot pty.Snapshot, touched bool) bool {
+func (r *Reader) learn(shot pty.Snapshot, touch pty.Touch) bool {
 	lead := strings.TrimSpace(shot.BeforeCursor)
-	plain := plainPrompt().MatchString(lead)
+	plain, touched := plainPrompt().MatchString(lead), touch != pty.Untouched
 	switch {
 	case lead == "" || !strings.HasSuffix(shot.BeforeCursor, " "):
 		return false
 	case lead == r.prompt:
-		r.home = min(r.home, shot.CursorColumn)
-		return true
 	case r.leads(lead) && (touched || !plain), touched && !plain:
 		return false
+	case startsWithWords(r.prompt, lead) && validProfileName(lead): // The prompt is half drawn.
+		return false
+	default:
+		r.prompt, r.home = lead, math.MaxInt
 	}
-	r.prompt = lead
-	r.home = shot.CursorColumn
+	if shot.CursorShown {
+		r.home = min(r.home, shot.CursorColumn) // A draft may be all spaces.
+	}
 	return true
 }
 
@@ -83,13 +86,8 @@ func startsWithWords(text, words string) bool {
 }
 
 // describeInput is for Reading.Input.
-func describeInput(shot pty.Snapshot, firstRow int) string {
-	return strings.Join(shot.Lines[firstRow:shot.CursorRow], "\n") + "\n" + shot.BeforeCursor + "\x00" + strings.TrimRight(shot.AfterCursor, " ")
+func describeInput(shot pty.Snapshot, top, end int) string {
+	return strings.Join(shot.Lines[top:end], "\n") + "\x00" + shot.BeforeCursor
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-var onlyReader Reader
-
-// ReadScreen is for callers that have yet to keep a Reader.
-func ReadScreen(shot pty.Snapshot) Reading { return onlyReader.Read(shot, true) }

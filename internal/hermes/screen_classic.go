@@ -42,14 +42,19 @@ func isRule(line string, columns int) bool {
 	return strings.HasPrefix(line, "─") && ansi.StringWidth(line) >= columns-slack
 }
 
-// classicTop returns the first row of the classic UI's input, or -1. The cursor is shown only
-// between redraws, and then it is in the input.
+// classicTop returns the first row of the classic UI's input, or -1. The UI prints the transcript
+// with bracketed paste off, so the rows below shot.Printed are the only ones that the model cannot write.
 func classicTop(shot pty.Snapshot) int {
-	if shot.Alternate || shot.Lost || !shot.CursorShown {
+	if shot.Alternate || shot.Lost || !shot.CursorShown { // It is hidden during a redraw.
 		return -1
 	}
-	const attachmentRows = 1
-	for top := shot.CursorRow; top > max(0, shot.CursorRow-inputRows-attachmentRows); top-- {
+	for top := shot.CursorRow; top > shot.Printed; top-- {
+		if isRule(shot.Lines[top-1], shot.Columns) {
+			return top
+		}
+	}
+	// When a draft exactly fills its last row, the cursor is left in the corner of all that is drawn.
+	for top := shot.CursorRow + 1; top < len(shot.Lines) && top > shot.Printed && shot.CursorColumn == 0; top++ {
 		if isRule(shot.Lines[top-1], shot.Columns) {
 			return top
 		}
@@ -74,12 +79,15 @@ func classicEnd(shot pty.Snapshot) int {
 	return end
 }
 
-func (r *Reader) readClassic(shot pty.Snapshot, top int, touched bool) Reading {
+func (r *Reader) readClassic(shot pty.Snapshot, top int, touch pty.Touch) Reading {
+	if shot.CursorRow < top {
+		shot.CursorRow, shot.BeforeCursor, shot.AfterCursor = top, shot.Lines[top], ""
+	}
 	end := classicEnd(shot)
 	if end < 0 {
 		return Reading{}
 	}
-	look, legible := r.readClassicInput(shot, top, end-top, touched)
+	look, legible := r.readClassicInput(shot, top, end-top, touch)
 	if !legible {
 		return Reading{}
 	}
@@ -88,15 +96,17 @@ func (r *Reader) readClassic(shot pty.Snapshot, top int, touched bool) Reading {
 		look.State, look.Ask = status.NeedsInput, status.Question
 	}
 	look.Surface = SurfaceClassic
-	return Reading{Look: look, Typable: !panel && look.Ask == "", Input: describeInput(shot, top)}
+	return Reading{Look: look, Typable: !panel && look.Ask == "", Input: describeInput(shot, top, end)}
 }
 
-// hasPanel reports whether a picker, which takes Enter for itself, is above the input.
+// hasPanel reports whether a picker or palette, which takes Enter for itself, is above the input.
 func hasPanel(shot pty.Snapshot, top int) bool {
-	return slices.ContainsFunc(shot.Lines[:top], func(line string) bool { return strings.HasPrefix(line, "╭─ ⚙") })
+	return slices.ContainsFunc(shot.Lines[shot.Printed:top], func(line string) bool {
+		return strings.HasPrefix(line, "╭") || strings.HasPrefix(line, "│")
+	})
 }
 
-func (r *Reader) readClassicInput(shot pty.Snapshot, top, rows int, touched bool) (look status.Look, legible bool) {
+func (r *Reader) readClassicInput(shot pty.Snapshot, top, rows int, touch pty.Touch) (look status.Look, legible bool) {
 	line := shot.Lines[top]
 	compact := shot.Columns < compactBelow
 	onlyLead := rows == 1 && isBlank(shot.AfterCursor)
@@ -115,7 +125,7 @@ func (r *Reader) readClassicInput(shot pty.Snapshot, top, rows int, touched bool
 		return look, true
 	case rows == 1 && r.hasStrangeMark(shot, line, compact):
 		return status.Look{}, false
-	case onlyLead && r.learn(shot, touched):
+	case onlyLead && r.learn(shot, touch):
 		return status.Look{State: status.Idle}, true
 	case r.leads(line):
 		return status.Look{State: status.Idle, Draft: true}, true

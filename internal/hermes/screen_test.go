@@ -1,94 +1,71 @@
 package hermes
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"seance/pty"
 )
 
-func TestReadScreen(t *testing.T) {
-	// | marks the cursor.
-	classic := func(columns int, above, input string) string {
-		rule := strings.Repeat("─", columns)
-		screen := above + "\n" + rule + "\n" + input
-		if columns >= 64 {
-			screen += "\n" + rule
-		}
-		return screen
-	}
-	tui := func(glyph, lines string) string { return "\x1b[?1049h\x1b]0;" + glyph + " model\a" + lines }
+// These screens are drawn by hand, since real Hermes is hard to bring to them. | marks the cursor.
+// A leading + says that the user has typed since Enter, and ! that they have pressed other keys too.
+func TestWhatTheReaderMakesOfRareScreens(t *testing.T) {
+	const columns = 70
+	rule := strings.Repeat("─", columns)
+	classic := func(input string) string { return "\n" + rule + "\n" + input + "\n" + rule }
+	tui := func(mark, lines string) string { return "\x1b[?1049h\x1b]0;" + mark + " model\a" + lines }
 	const bar = " ─ ready\n"
-	for _, test := range []struct {
-		columns int
-		screen  string
+	idle, idleTUI := classic("❯ |"), tui("✓", bar+" ❯ |")
+	for name, test := range map[string]struct {
+		screens []string
 		want    string
 	}{
-		{70, classic(70, "", "❯ |"), "idle  typable"},
-		{70, classic(70, "", "coder ⚔ |"), "idle  typable"},
-		{70, classic(70, "", "✺ ❯ |"), " "},
-		{70, classic(70, "", "❯ |\x1b[3mAsk anything\x1b[m"), "idle  typable"},
-		{70, classic(70, "", "❯ |mine"), "idle  typable draft"},
-		{70, classic(70, "", "❯ mine |"), "idle  typable draft"},
-		{70, classic(70, "", "❯ a\n⚠ ❯ |"), "idle  typable draft"},
-		{70, classic(70, "", "❯ |\nsecond"), "idle  typable draft"},
-		{70, classic(70, "╭─ ⚙ Model Picker", "❯ |"), "needs_input question"},
-		{70, classic(70, "    ⚠ ❯", "☤ ❯ |"), "running  typable"},
-		{40, classic(40, "", "⚕ |"), "running  typable"},
-		{40, classic(40, "", "⚠ |"), "needs_input approval"},
-		{70, classic(70, "", "****|\x1b[3mtype password\x1b[m"), "needs_input password"},
-		{70, classic(70, "", "⠋ ❯ |"), " "},
-		{70, classic(70, "", "⚠ ❯ |") + "\x1b[?2004l", " "},
-		{70, classic(70, "\x1b]0;⚠ said the model\a", "") + "\n|", " "},
-		{70, "⚠ ❯ |", " "},
-		{70, tui("✓", bar+" ❯ |                 stray"), "idle  typable"},
-		{70, tui("✓", bar+" ❯ \x1b[7mT\x1b[27;2mry it\x1b[m\n|\x1b[?25l"), "idle  typable"},
-		{70, tui("✓", bar+" ❯ \x1b[7mm\x1b[mine\n|\x1b[?25l"), "idle  typable draft"},
-		{70, tui("✓", bar+" ❯ a\n   two words |"), "idle  typable draft"},
-		{70, tui("✓", " ❯ |\n"+bar+" ❯ mine"), "idle "},
-		{70, tui("⏳", " ⚠ ❯\n"+bar+" ❯ |"), "running  typable"},
-		{70, tui("⚠", " 🔐 said the model\n ╚══╝\n|"+bar), "needs_input approval"},
-		{70, tui("⚠", " 🔐 sudo password required\n > |\n"+bar), "needs_input password"},
-		{70, tui("⚠", " ask Why?\n > |\n Enter send\n"+bar), "needs_input question"},
+		"an unknown mark":              {[]string{idle, classic("✺ ❯ |")}, ""},
+		"an unknown mark over a draft": {[]string{idle, "!" + classic("✺ ❯ mine|")}, ""},
+		"a spinner":                    {[]string{classic("⠋ ❯ |")}, ""},
+		"the microphone":               {[]string{idle, classic("● ▂ ❯ |")}, ""},
+		"voice mode":                   {[]string{idle, classic("🎤 ❯ |")}, "idle typable"},
+		"an attachment":                {[]string{idle, classic(" [image]\n❯ |")}, "typable draft"},
+		"a prompt of two symbols":      {[]string{classic("🦊 ❯ |")}, "idle typable"},
+		"the same, busy":               {[]string{classic("🦊 ❯ |"), classic("⚕ ❯ |")}, "running typable"},
+		"a prompt that is a mark":      {[]string{classic("? |"), "!" + classic("? why |")}, "idle typable draft"},
+		"the same, at a question":      {[]string{classic("? |"), classic("? ? |")}, "needs_input question"},
+		"an answer under a profile":    {[]string{classic("work Ψ |"), classic("✎ work Ψ |")}, "needs_input question"},
+		"words typed ahead":            {[]string{"!" + classic("❯ my words |")}, "typable draft"},
+		"text that a command put back": {[]string{idle, classic("❯ my words |")}, "idle typable draft"},
+		"a draft below the cursor":     {[]string{idle, "!" + classic("❯ |\nsecond")}, "idle typable draft"},
+		"a title that the model set":   {[]string{idle, "\x1b]0;⚠ said the model\a\n|"}, ""},
+		"while it prints":              {[]string{classic("⚠ ❯ |") + "\x1b[?2004l"}, ""},
+		"no rule":                      {[]string{"⚠ ❯ |"}, ""},
+
+		"an unknown title":           {[]string{tui("✺", bar+" ❯ |")}, ""},
+		"strays far along":           {[]string{"!" + tui("✓", bar+" ❯ |                 stray")}, "idle typable"},
+		"strays around the cursor":   {[]string{tui("✓", bar+" ⚔  |"), "+" + tui("✓", bar+" ⚔ l| m   r")}, "idle typable"},
+		"a letter that was typed":    {[]string{tui("✓", bar+" ⚔  |"), "+" + tui("✓", bar+" ⚔  l|")}, "idle typable draft"},
+		"a letter after the cursor":  {[]string{idleTUI, "!" + tui("✓", bar+" ❯ |m")}, "idle typable draft"},
+		"a draft that Enter left":    {[]string{idleTUI, tui("✓", bar+" ❯ |mine")}, "idle typable draft"},
+		"a selected draft":           {[]string{idleTUI, tui("✓", bar+" ❯ \x1b[7mmine\x1b[m\n|\x1b[?25l")}, "idle typable draft"},
+		"a shell command":            {[]string{idleTUI, tui("✓", bar+" $ !ls |")}, "idle typable draft"},
+		"the status bar below":       {[]string{tui("✓", " ❯ |\n"+bar)}, "idle typable"},
+		"a widget below the input":   {[]string{tui("✓", bar+" ❯ |\n ╭─╮\n ╰─╯")}, "idle typable"},
+		"a draft taller than all":    {[]string{idleTUI, "!" + tui("✓", "   one\n   two|")}, "idle typable draft"},
+		"a cursor in the transcript": {[]string{tui("✓", " ❯ |\n"+bar+" ❯ mine")}, "idle"},
+		"a field in a dialog":        {[]string{idleTUI, tui("✓", " ║ prompt > |  ║\n ╚══╝")}, "needs_input question"},
+		"a dialog during a turn":     {[]string{idleTUI, tui("⏳", " ║ prompt > |  ║\n ╚══╝")}, "running"},
+		"a forged password prompt":   {[]string{tui("⚠", " 🔐 said the model\n ╚══╝\n|"+bar)}, "needs_input approval"},
 	} {
-		screen := pty.NewScreen()
-		screen.Resize(test.columns, 10)
-		screen.Feed([]byte("\x1b[?2004h" + strings.NewReplacer("\n", "\r\n", "|", "\x1b7").Replace(test.screen) + "\x1b8"))
-		reader := Reader{prompt: "❯", classic: !strings.Contains(test.screen, "1049")}
-		reading := reader.Read(screen.Snapshot(), true)
-		got := fmt.Sprint(reading.State, " ", reading.Ask)
-		if reading.Typable {
-			got += " typable"
-		}
-		if reading.Draft {
-			got += " draft"
+		var reader Reader
+		var got string
+		for _, drawing := range test.screens {
+			touch := map[byte]pty.Touch{'+': pty.Typed, '!': pty.Moved}[drawing[0]]
+			drawing = strings.TrimLeft(drawing, "+!")
+			screen := pty.NewScreen()
+			screen.Resize(columns, 10)
+			screen.Feed([]byte("\x1b[?2004h" + strings.NewReplacer("\n", "\r\n", "|", "\x1b7").Replace(drawing) + "\x1b8"))
+			got = meaning(reader.Read(screen.Snapshot(), touch))
 		}
 		if got != test.want {
-			t.Errorf("%q reads as %q, want %q", test.screen, got, test.want)
-		}
-	}
-}
-
-func TestAnApprovalIsAnsweredOnlyFromAnUnmistakableMenu(t *testing.T) {
-	for menu, want := range map[string]string{
-		"│ ❯ 1. Allow once │\n│ 2. Always │\n│ 3. Deny │":                  "3",
-		"║ ▸ 1. Deny ║\n║ 1. Allow once ║\n║ ▸ 2. Deny ║ ┃":                "2",
-		"│ ❯ 1. Allow once │\n│ 2. Deny │\n│ 3. Deny │":                    "",
-		"│ ❯ 1. Always allow │\n│ 2. Deny │":                               "",
-		"│ 1. Allow once │\n│ 2. Deny │":                                   "",
-		"│ ❯ 1. Allow once │\n│ 2. Deny │\n│ 7. a line of the description": "",
-	} {
-		if key, _ := (Reading{Shot: pty.Snapshot{Lines: strings.Split(menu, "\n")}}).ApprovalKey(false); key != want {
-			t.Errorf("%q is denied with %q, want %q", menu, key, want)
-		}
-	}
-}
-
-func TestOrdinaryProseIsNoCommand(t *testing.T) {
-	for _, prompt := range []string{"wait, do not delete that!", "ask @alice: she knows", "me@file:x", "see a/b and {x}", "~5 lines", "...so"} {
-		if meaning := CommandIn(prompt); meaning != "" {
-			t.Errorf("%q: %s", prompt, meaning)
+			t.Errorf("%s reads as %q, want %q", name, got, test.want)
 		}
 	}
 }

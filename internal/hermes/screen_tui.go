@@ -9,7 +9,7 @@ import (
 	"seance/status"
 )
 
-func (r *Reader) readTUI(shot pty.Snapshot, touched bool) Reading {
+func (r *Reader) readTUI(shot pty.Snapshot, touch pty.Touch) Reading {
 	reading := Reading{Look: status.Look{Surface: SurfaceTUI}}
 	switch mark, _, _ := strings.Cut(shot.Title, " "); strings.TrimSuffix(mark, "\uFE0F") {
 	case "⏳":
@@ -25,9 +25,9 @@ func (r *Reader) readTUI(shot pty.Snapshot, touched bool) Reading {
 	switch top := composerAtCursor(shot); {
 	case shot.Lost:
 	case top >= 0:
-		reading.Typable, reading.Input = true, describeInput(shot, top)
+		reading.Typable, reading.Input = true, describeInput(shot, top, shot.CursorRow+1)
 		reading.Shell = strings.HasPrefix(shot.Lines[top], " $ !")
-		reading.Draft = reading.Shell || top != shot.CursorRow || !r.isComposerEmpty(shot, touched)
+		reading.Draft = reading.Shell || top != shot.CursorRow || !r.isComposerEmpty(shot, touch)
 	case r.showsPlaceholder(shot):
 		reading.Typable = true
 	case reading.State == status.Idle && r.showsDialog(shot):
@@ -115,24 +115,37 @@ func (r *Reader) showsDialog(shot pty.Snapshot) bool {
 		return false
 	}
 	inField := strings.HasPrefix(shot.BeforeCursor, " ║ ") && strings.HasPrefix(shot.Lines[bottom], " ╚")
-	return inField || shot.CursorShown && isParked(shot)
+	// A repaint passes the parking place on each row, and last of all just before it draws the input.
+	last := len(shot.Lines) - 1
+	repainted := shot.Alternate && shot.CursorRow == last && last > 0 && !isStatusBar(shot.Lines[last-1])
+	return inField || shot.CursorShown && isParked(shot) && repainted
 }
 
-// isComposerEmpty allows for stray characters, which the TUI leaves behind when it and the terminal
-// disagree on a symbol's width. They stand alone, and only the user's keys put the cursor before a draft.
-func (r *Reader) isComposerEmpty(shot pty.Snapshot, touched bool) bool {
-	const near = 8
-	after := []rune(shot.AfterCursor)
-	words := strings.Fields(string(after[:min(near, len(after))]))
-	if touched {
-		below := shot.Lines[shot.CursorRow+1:]
-		next := slices.IndexFunc(below, func(line string) bool { return line != "" })
-		return len(words) == 0 && (next < 0 || !continuesInput(below[next])) && r.learn(shot, touched)
-	}
-	if slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 }) {
+// isComposerEmpty allows for the stray characters that the TUI leaves behind when it and the
+// terminal disagree on a symbol's width. The cursor's own place is right even then.
+func (r *Reader) isComposerEmpty(shot pty.Snapshot, touch pty.Touch) bool {
+	if hasTextAfterCursor(shot, touch) {
 		return false
 	}
-	return shot.CursorColumn == r.home && r.leads(strings.TrimSpace(shot.BeforeCursor)) || r.learn(shot, touched)
+	trusted := shot.CursorShown || touch == pty.Untouched // One that is drawn shifts with its line.
+	atHome := trusted && shot.CursorColumn == r.home && r.leads(strings.TrimSpace(shot.BeforeCursor))
+	return atHome || r.learn(shot, touch)
+}
+
+// hasTextAfterCursor takes any character nearby for a draft if the user may have moved the cursor.
+// If not, it takes one that stands alone for a stray.
+func hasTextAfterCursor(shot pty.Snapshot, touch pty.Touch) bool {
+	characters := func(within int) int {
+		cells := []rune(shot.AfterCursor)
+		cells = cells[:min(within, len(cells))]
+		return len(cells) - strings.Count(string(cells), " ")
+	}
+	if touch != pty.Moved {
+		return characters(3) > 1
+	}
+	below := shot.Lines[shot.CursorRow+1:]
+	next := slices.IndexFunc(below, func(line string) bool { return line != "" })
+	return characters(8) > 0 || next >= 0 && continuesInput(below[next])
 }
 
 // tuiPromptKind tells prompts apart by their lowest line: the transcript lies above.

@@ -21,6 +21,7 @@ type Sight struct {
 
 var (
 	classicInput = regexp.MustCompile(`^(?:([⚕☤⚠?✎]) )?(?:[a-z0-9_-]+ )?[❯⚔Ψ◉✦](?: |$)`)
+	narrowInput  = regexp.MustCompile(`^(?:([⚕☤⚠?✎])|(?:[a-z0-9_-]+ )?[❯⚔Ψ◉✦])(?: |$)`)
 	tuiInput     = regexp.MustCompile(`^ (?:[a-z0-9_-]+ )?[❯⚔Ψ◉✦$](?: |$)`)
 	classicRule  = regexp.MustCompile(`^(─+|── .* ─+|─+ .* ─)$`)
 	tuiStatusBar = regexp.MustCompile(`^ ─ `)
@@ -49,12 +50,16 @@ func (t *Terminal) Reading() Sight {
 }
 
 func seeClassic(shot pty.Snapshot) Sight {
-	if strings.HasPrefix(shot.Lines[shot.CursorRow], "***") && strings.Contains(shot.Lines[shot.CursorRow], "(hidden)") {
+	if strings.HasPrefix(shot.BeforeCursor, "**") && shot.HintAtCursor {
 		return Sight{State: status.NeedsInput}
 	}
-	sight := seeInput(shot, classicInput, classicRule)
+	input := classicInput
+	if shot.Columns < 64 {
+		input = narrowInput
+	}
+	sight := seeInput(shot, input, classicRule)
 	if sight.Input {
-		sight.State = statesByMark[classicInput.FindStringSubmatch(shot.Lines[rowUnder(shot, classicRule)])[1]]
+		sight.State = statesByMark[input.FindStringSubmatch(shot.Lines[rowUnder(shot, classicRule)])[1]]
 	}
 	return sight
 }
@@ -69,15 +74,15 @@ func rowUnder(shot pty.Snapshot, above *regexp.Regexp) int {
 }
 
 func seeInput(shot pty.Snapshot, input, above *regexp.Regexp) Sight {
+	placeholder := !shot.CursorShown && !shot.CursorDrawn && shot.Alternate // As DrawAsNewer has it.
 	row := rowUnder(shot, above)
 	if row == 0 || !input.MatchString(shot.Lines[row]) {
 		return Sight{}
 	}
 	prompt := input.FindString(shot.Lines[row])
-	typed := shot.Lines[row][len(prompt):]
 	atStart := row == shot.CursorRow && strings.TrimSpace(shot.BeforeCursor) == strings.TrimSpace(prompt)
-	blank := typed == "" || strings.HasPrefix(typed, "   ") || shot.HintAtCursor
-	return Sight{Input: true, Draft: !atStart || !blank}
+	blank := strings.HasPrefix(shot.AfterCursor, "   ")
+	return Sight{Input: true, Draft: !placeholder && (!atStart || !blank)}
 }
 
 // AwaitPrompt waits for Hermes's idle, empty prompt.

@@ -45,7 +45,12 @@ func (l *Lab) Start(argv ...string) *Terminal {
 // StartCommand is Start for a command that the caller has adjusted.
 func (l *Lab) StartCommand(command *exec.Cmd) *Terminal {
 	l.T.Helper()
-	const columns, rows = 100, 40
+	return l.StartSized(command, 100, 40)
+}
+
+// StartSized is StartCommand on a terminal of another size.
+func (l *Lab) StartSized(command *exec.Cmd, columns, rows int) *Terminal {
+	l.T.Helper()
 	t := &Terminal{Lab: l, Command: command, Screen: pty.NewScreen(), ended: make(chan struct{}), silent: make(chan struct{})}
 	blocking, err := OpenPTY(command, columns, rows)
 	l.Check(err)
