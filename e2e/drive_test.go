@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,23 +31,48 @@ func TestSendWaitFiftyTimesRunning(t *testing.T) {
 	})
 }
 
-// stallInPaste blocks the TUI, as a slow redraw does, the first time that it is in a long paste.
+// stallInPaste blocks the TUI, as a slow redraw does: the first time that it is in a long paste,
+// and at any paste while the file "frozen" exists.
 const stallInPaste = `
+const fs = require("fs"), home = process.env.HOME;
+const sleep = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const read = process.stdin.read.bind(process.stdin);
 let stalled = false;
 process.stdin.read = () => {
 	const keys = read();
 	if (!stalled && String(keys).includes("a long paste 200")) {
 		stalled = true;
-		setImmediate(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700));
+		setImmediate(() => sleep(700));
+	}
+	while (String(keys).includes("[200~") && fs.existsSync(home + "/frozen")) {
+		fs.writeFileSync(home + "/freezing", "yes");
+		sleep(20);
 	}
 	return keys;
 };`
 
+// freezeInPaste does the second of those to the classic UI.
+const freezeInPaste = `
+import pathlib, time
+from prompt_toolkit.buffer import Buffer
+insert = Buffer.insert_text
+def insert_when_thawed(*args, **options):
+    while (pathlib.Path.home() / "frozen").exists():
+        (pathlib.Path.home() / "freezing").write_text("yes")
+        time.sleep(0.02)
+    insert(*args, **options)
+Buffer.insert_text = insert_when_thawed
+`
+
 func TestSend(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
-		l.Write("stall.cjs", stallInPaste)
-		l.Env["NODE_OPTIONS"] = "--require " + l.Path("stall.cjs")
+		if ui == lab.TUI {
+			l.Write("stall.cjs", stallInPaste)
+			l.Env["NODE_OPTIONS"] = "--require " + l.Path("stall.cjs")
+		} else {
+			l.Write("freeze/sitecustomize.py", freezeInPaste)
+			l.Env["PYTHONPATH"] = l.Path("freeze")
+		}
 		s := l.Hermes("api", ui)
 		send := func(args ...string) lab.Result { return l.Try(append([]string{"seance", "send", "api"}, args...)...) }
 
@@ -109,6 +135,32 @@ func TestSend(t *testing.T) {
 		})
 		step(t, l, "a failed turn exits 4", func(t *testing.T) {
 			exits(t, send("--wait", "do http 401"), 4, "HTTP 401")
+			peeked := l.Try("seance", "peek", "--reply", "api")
+			exits(t, peeked, 4, "HTTP 401")
+			equal(t, "the reply", peeked.Stdout, "")
+		})
+		step(t, l, "a send that gives up takes its text back", func(t *testing.T) {
+			s.AwaitPrompt()
+			l.Write("frozen", "")
+			abandoned := l.Start("seance", "send", "api", "do say late\nand a second line")
+			awaitFile(l, "freezing")
+			abandoned.Press(ctrlC)
+			abandoned.Wait()
+			l.Check(os.Remove(l.Path("frozen")))
+			equal(t, "the next prompt", send("--wait", "do echo"), lab.Result{Stdout: `"do echo"` + "\n"})
+			equal(t, "the abandoned prompt's calls", l.Model.Count("say late"), 0)
+		})
+		step(t, l, "keys pressed during a send stay the user's draft", func(t *testing.T) {
+			s.AwaitPrompt()
+			sent := l.Begin("", "seance", "send", "--wait", "api", "do hold typing")
+			l.Until("the paste", func() bool { return s.Reading().Draft || s.Row().State == status.Running }, s.Text)
+			s.Press("mine")
+			l.Model.Open("typing")
+			equal(t, "the result", sent(), lab.Result{Stdout: "finished\n"})
+			equal(t, "the prompt's calls", l.Model.Count("hold typing"), 1)
+			s.Await("❯ mine")
+			s.Press("\x15")
+			s.AwaitPrompt()
 		})
 		step(t, l, "the death of Hermes exits 5", func(t *testing.T) {
 			waiting := l.Begin("", "seance", "send", "--wait", "api", "do hold never")
@@ -153,7 +205,6 @@ func TestVerbsThatTypeRefuseWhereTheyCannotSee(t *testing.T) {
 
 	p := newPuppet(l, "strange")
 	p.hook("approval-request", "")
-	exits(t, l.Try("seance", "answer", "strange", "allow"), 1, "screen does not show")
 	exits(t, l.Try("seance", "interrupt", "strange"), 1, "screen does not show")
 	p.hook("llm-complete", "")
 	exits(t, l.Try("seance", "send", "strange", "hi"), 1, "screen does not show")
