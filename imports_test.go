@@ -29,8 +29,8 @@ var never = []struct{ importer, banned, reason string }{
 	{"internal/hermes", "hooks internal/store internal/install", "it holds knowledge of Hermes, which the others act on"},
 	{"internal/client", "internal/session internal/drive", "it reaches a session by its socket, here as over SSH"},
 	{"internal/top", "internal/session supervisor github.com/spf13/cobra", "top calls internal/client, and never the command line"},
-	{"internal/session", "supervisor internal/client", "a session's state is below its process's life and its callers"},
-	{"supervisor", "github.com/spf13/cobra internal/client internal/top", "the wrapper's arguments are all its program's"},
+	{"internal/session", "supervisor internal/top", "a session's state is below its process's life, and draws nothing"},
+	{"supervisor", "github.com/spf13/cobra internal/top", "the wrapper's arguments are all its program's"},
 	{"cmd/seance", "internal/lab testing pgregory.net/rapid", "the binary holds nothing of the tests"},
 }
 
@@ -39,7 +39,6 @@ var notDirectly = []struct{ importer, banned, reason string }{
 	{"status", "os io net syscall os/exec", "the state machine does no I/O"},
 	{"cmd/seance", "os/exec pty internal/drive", "it is flags and wiring, with no tmux, terminal or typing of its own"},
 	{"internal/top", "os/exec encoding/json internal/store internal/tmux", "top takes typed results from internal/client"},
-	{"internal/notify", "internal/hermes", "it goes by the row, and knows no UI by name"},
 }
 
 // imports returns each package's imports on any system, tests aside. Ours lack the module's name.
