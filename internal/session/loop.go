@@ -56,7 +56,9 @@ func (s *Session) loop(machine *status.Machine) {
 			s.journal.Flush()
 		}
 		if recorder.applied { // The TUI redraws every second, even when idle.
-			s.publish(machine.View())
+			view := machine.View()
+			view.Number = s.journal.Number()
+			s.publish(view)
 			recorder.applied = false
 		}
 		if next.written != nil {

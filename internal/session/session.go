@@ -97,11 +97,6 @@ func NewHermes(sessions store.Store, settings config.Settings, profile hermes.Pr
 	return s
 }
 
-// New is NewHermes with this process's arguments.
-func New(sessions store.Store, settings config.Settings, profile hermes.Profile) *Session {
-	return NewHermes(sessions, settings, profile, os.Args[1:])
-}
-
 // Folder returns the session's folder.
 func (s *Session) Folder() string { return s.journal.Path() }
 
@@ -145,9 +140,9 @@ func (s *Session) Begin(pid, parent int) {
 	host, _ := os.Hostname()
 	command := hermes.ParseCommand(s.args)
 	machine := status.New(status.Row{
-		ID: s.id, Name: text.Line(cmp.Or(s.name, filepath.Base(cwd))), Number: s.journal.Number(), Agent: s.agent,
+		ID: s.id, Name: text.Line(cmp.Or(s.name, filepath.Base(cwd))), Agent: s.agent,
 		Started: status.Time{Time: s.started}, PID: pid, Cwd: cwd, TTY: cmp.Or(pty.Name(0), pty.Name(2)), Host: host,
-		Profile: s.profile.Name, Surface: s.service, SessionID: resumed(command),
+		Profile: s.profile.Name, Surface: cmp.Or(s.service, command.UI), SessionID: resumed(command),
 	}, status.Launch{OneShot: command.OneShot, Service: s.service != ""})
 	s.publish(machine.View())
 	s.origin = store.Origin{

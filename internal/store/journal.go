@@ -31,8 +31,7 @@ type Journal struct {
 	seq     int64
 	deleted bool
 
-	number     int
-	numberLock int
+	number number
 
 	inTurn     bool
 	lastInTurn time.Time
@@ -43,7 +42,7 @@ type Journal struct {
 
 // NewJournal chooses the id of a new session.
 func (s Store) NewJournal() *Journal {
-	return &Journal{ID: fmt.Sprintf("%08x", rand.Uint32()), store: s, numberLock: -1}
+	return &Journal{ID: fmt.Sprintf("%08x", rand.Uint32()), store: s}
 }
 
 // Publish creates and locks the folder, at first or after someone deleted it or its journal. The
@@ -72,6 +71,7 @@ func (j *Journal) Publish() error {
 		}
 		return fmt.Errorf("cannot write in %s: %w", j.store.root, cause(err))
 	}
+	j.number.release() // Its file may have been deleted too. The next record claims it again.
 	j.file.Close()
 	if dir != j.dir {
 		j.dir.Close()
@@ -118,9 +118,6 @@ func (j *Journal) startJournal() (*os.File, error) {
 	trial := filepath.Join(j.Path(), nextFile)
 	err := os.WriteFile(trial, make([]byte, roomNeeded), 0o600)
 	_ = os.Remove(trial)
-	if err == nil {
-		err = j.claimNumber()
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +140,8 @@ func (j *Journal) create(name string) (*os.File, error) {
 // Add queues a record for the next Flush. It fills in the row's number and, at the exit, its ending.
 func (j *Journal) Add(record Record) {
 	j.seq++
-	record.Version, record.Seq, record.Row.Number = formatVersion, j.seq, j.number
+	j.number.claim(j.store.numbers, record.Row.Name)
+	record.Version, record.Seq, record.Row.Number = formatVersion, j.seq, j.number.value
 	if j.inTurn {
 		j.lastInTurn = record.At.Time
 	}
@@ -218,5 +216,5 @@ func (j *Journal) Close() {
 	}
 	j.file.Close()
 	j.dir.Close()
-	j.releaseNumber()
+	j.number.release()
 }

@@ -59,6 +59,21 @@ func TestSessionsThatStartAtOnceGetNumbersOfTheirOwn(t *testing.T) {
 	}
 }
 
+func TestEachNameCountsFromOneAndARenameKeepsTheNumberUnlessItIsTaken(t *testing.T) {
+	store := temporary(t)
+	web, first, second := begin(t, store, "web", Origin{}), begin(t, store, "api", Origin{}), begin(t, store, "api", Origin{})
+	numbers := func() [3]int { return [3]int{web.Number(), first.Number(), second.Number()} }
+	if got := numbers(); got != [3]int{1, 1, 2} {
+		t.Fatalf("the numbers are %v", got)
+	}
+	for _, renamed := range []*writer{second, first} {
+		renamed.Add(Record{Row: status.Row{ID: renamed.ID, Name: "web"}})
+	}
+	if got := numbers(); got != [3]int{1, 3, 2} {
+		t.Fatalf("after two renames the numbers are %v", got)
+	}
+}
+
 func TestASharedNameNeedsAHandleUnlessOneIsAsking(t *testing.T) {
 	store := temporary(t)
 	begin(t, store, "api", Origin{}).exit(new(0))

@@ -63,7 +63,7 @@ func (w *writer) exit(code *int) {
 func (w *writer) die() {
 	w.file.Close()
 	w.dir.Close()
-	w.releaseNumber()
+	w.number.release()
 }
 
 // everything describes each file under a folder, with its content.

@@ -50,7 +50,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 
 func TestALiveSessionOfFormatOneIsListed(t *testing.T) {
 	store := temporary(t)
-	w := &Journal{ID: "0a1b2c3d", store: store, numberLock: -1}
+	w := &Journal{ID: "0a1b2c3d", store: store}
 	check(t, w.Publish())
 	defer w.Close()
 	sample, err := os.ReadFile("testdata/format1/journal")
