@@ -32,10 +32,10 @@ projects.%q.trust_level = "trusted"
 `
 
 // Codex puts real Codex on PATH, with a model of its own. Given the prompt `run COMMAND`, that
-// asks to run it outside the sandbox. It ends each turn once it can receive from the channel.
-func (l *Lab) Codex() (finish chan<- struct{}) {
+// asks to run it outside the sandbox. It ends no turn until release is called.
+func (l *Lab) Codex() (release func()) {
 	l.T.Helper()
-	model := codexModel{finish: make(chan struct{}, 1)}
+	model := codexModel{released: make(chan struct{})}
 	server := httptest.NewServer(model)
 	l.T.Cleanup(func() {
 		server.CloseClientConnections()
@@ -44,11 +44,11 @@ func (l *Lab) Codex() (finish chan<- struct{}) {
 	l.SetPath(l.Bin, l.must(codexBin()), filepath.Dir(l.must(exec.LookPath("node"))))
 	l.Env["HTTPS_PROXY"], l.Env["NO_PROXY"] = server.URL, "127.0.0.1,localhost" // It refuses all.
 	l.Write(".codex/config.toml", fmt.Sprintf(codexConfig, server.URL, l.Home))
-	return model.finish
+	return func() { close(model.released) }
 }
 
 // codexModel speaks as much of OpenAI's Responses API as a turn needs.
-type codexModel struct{ finish chan struct{} }
+type codexModel struct{ released chan struct{} }
 
 func (m codexModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct {
@@ -74,7 +74,7 @@ func (m codexModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		item = object{"type": "function_call", "name": "exec_command", "call_id": "call", "arguments": encoded(arguments)}
 	} else {
 		select {
-		case <-m.finish:
+		case <-m.released:
 		case <-r.Context().Done():
 		}
 	}
