@@ -79,7 +79,8 @@ func TestTheSupportQuestionGetsOneAnswerThroughTwoWrappers(t *testing.T) {
 	l := standIn(t)
 	l.Script("asker", `stty raw -echo; printf '\033]7501;?\033\\\033[c'; head -c 16 > "$1"`)
 	l.Start("seance", "run", "./asker", "one").Wait()
-	l.Start("seance", "run", "seance", "run", "./asker", "two").Wait()
+	l.Start("seance", "run", "sh", "-c", "seance run ./asker two; true").Wait()
+	equal(t, "the rows", len(l.PS("-a")), 3)
 	for _, file := range []string{"one", "two"} {
 		equal(t, "the answers", l.Read(file), "\x1b]7501;?\x1b\\\x1b[?62c")
 	}
@@ -107,3 +108,10 @@ func TestRunFindsProgramsAsAShellDoes(t *testing.T) {
 	equal(t, "the agent", l.PS("-a")[0].Agent, status.AgentHermes)
 }
 
+
+func TestAProgramThatIsBlockedIsAnnounced(t *testing.T) {
+	l := standIn(t)
+	l.Write(".config/seance/config.toml", "[notify]\ncommand = ['sh', '-c', 'env > notified']")
+	l.Watch("job", "seance", "run", "sh", "-c", `printf '\033]7501;state=blocked:msg=RGVwbG95Pw\a'; read line`)
+	l.Until("a notification", func() bool { return strings.Contains(l.Read("notified"), "Deploy?") })
+}

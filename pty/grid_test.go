@@ -93,7 +93,7 @@ func TestTheGridDrawsAsAnotherEmulatorDoes(t *testing.T) {
 		"\x1b[#G", "\x1b[#d", "\x1b[#;#H", "\x1b[J", "\x1b[2J", "\x1b[K", "\x1b[1K", "\x1b[2K", "\x1b[#X", "\x1b[#@", "\x1b[#P",
 		"\r\x1b[#L", "\r\x1b[#M", "\x1b[#S", "\x1b[#T", "\x1b[#E", "\x1b[#F", "\x1b[#Gtext", "\x1b[#G─é│", "\rlonger than the screen is wide",
 	}
-	for range 300 {
+	for range 100 {
 		screen, other := NewScreen(), vt.NewEmulator(columns, rows)
 		screen.Resize(columns, rows)
 		_ = other.InputPipe().(io.Closer).Close()

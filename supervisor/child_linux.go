@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -22,8 +23,10 @@ func setAction(signal syscall.Signal, next action) (previous action) {
 	return previous
 }
 
-// dieBy takes the signal's default action before it returns. The goroutine must be locked to its thread.
+// dieBy takes the signal's default action before it returns.
 func dieBy(signal syscall.Signal) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	previous := setAction(signal, defaultAction)
 	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), signal)
 	setAction(signal, previous)

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -22,6 +23,8 @@ func (l launch) runDirect(s *session.Session) error {
 		return err
 	}
 	proc.AdoptOrphans()
+	// The kernel ties a child's parent-death signal to the thread that started it.
+	runtime.LockOSThread()
 	program, err := l.spawn(s.Environment(), dieWithUs())
 	if err != nil {
 		s.Abandon()

@@ -4,7 +4,6 @@ package supervisor
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -70,8 +69,6 @@ func (l launch) command() hermes.Command {
 
 // run does not return. Whatever keeps it from tracking the program, the program runs.
 func (l launch) run(wanted func(config.Settings) bool) {
-	// The kernel ties a child's parent-death signal to the thread that started it.
-	runtime.LockOSThread()
 	trace.Printf(asWrapper, "found %s", l.path)
 	if session.Relaunched() {
 		session.ReleasePipe()
