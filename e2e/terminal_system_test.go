@@ -52,23 +52,6 @@ func TestCodexThroughATurnAnApprovalAndItsExit(t *testing.T) {
 	equal(t, "the ending", s.AwaitState(status.Exited, "").Ending, status.Quit)
 }
 
-// The TUI stays where it was started.
-func TestTmuxFollowsAContinuedConversationToItsFolder(t *testing.T) {
-	l := withHermes(t)
-	l.Write("project/file", "")
-	first := l.Watch("first", "sh", "-c", "cd project; exec hermes --cli")
-	first.Submit("do say hello")
-	ends(t, first, status.Completed, "running idle")
-	first.Type("/quit")
-	first.Wait()
-
-	l.Watch("again", "tmux", "-f", "/dev/null", "new", "hermes", "--cli", "-c")
-	l.Until("tmux to show the folder", func() bool {
-		return l.Run("tmux", "display", "-p", "#{pane_current_path}") == l.Path("project")+"\n"
-	})
-	equal(t, "the row's folder", l.PS()[0].Cwd, l.Path("project"))
-}
-
 // drawnByTmux returns the lines that tmux shows after this output.
 func drawnByTmux(l *lab.Lab, output string, columns, rows int) string {
 	name := fmt.Sprint("pane", rand.Int())

@@ -91,18 +91,24 @@ func Monitor(args []string) {
 	trace.Printf(asMonitor, "started %d", m.program.pid)
 	// Only now, or the program would inherit it: handing the terminal over is done from the background.
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP)
-	hangUps := subscribe(syscall.SIGHUP)
-	go func() {
-		for range hangUps { // The kernel tells only the session's leader.
-			m.hangUp()
-		}
-	}()
+	go m.hear(subscribe(syscall.SIGHUP, syscall.SIGTERM))
 	go m.watch()
 	if !m.obey() {
 		trace.Printf(asMonitor, "the wrapper died")
 		m.hangUp()
 		pty.Rescue(outer, args[2])
 		store.RetireAbandoned(session.EnclosingFolder())
+	}
+}
+
+func (m *monitor) hear(signals <-chan os.Signal) {
+	for arrived := range signals {
+		if arrived == syscall.SIGHUP { // The kernel tells only the session's leader.
+			m.hangUp()
+		} else {
+			// Only a shutdown terminates us too. The program needs its terminal while it saves.
+			store.MarkHungUp(session.EnclosingFolder())
+		}
 	}
 }
 
