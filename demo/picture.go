@@ -16,10 +16,11 @@ import (
 	"seance/status"
 )
 
-const columns, rows = 100, 24
+const columns, rows = 100, 27
 
 func drawPictures(l *lab.Lab, folder string) {
 	l.Configure("", "agent: {api_max_retries: 1}\n")
+	l.Configure("timeout: 600", "timeout: 60") // Hermes's default.
 	l.Model.Priced.Store(true)
 	for _, work := range []struct {
 		folder, branch, title, prompt string
@@ -31,8 +32,8 @@ func drawPictures(l *lab.Lab, folder string) {
 		{"web", "dark-mode", "Dark mode", "do run sleep 600", status.Running, "terminal"},
 		{"search", "ranking", "Tune the ranking", "do hold forever", status.Running, ""},
 		{"orders/api", "index", "Index the orders", "do say Should I apply it to production?", status.Idle, ""},
-		{"api", "cleanup", "Squash migrations", "do run rm -rf ./migrations", status.NeedsInput, ""},
 		{"infra", "staging", "Set up staging", "do ask Which region?", status.NeedsInput, ""},
+		{"api", "cleanup", "Squash migrations", "do run rm -rf ./migrations", status.NeedsInput, ""},
 	} {
 		folder := "src/" + work.folder
 		l.Write(folder+"/.git/HEAD", "ref: refs/heads/"+work.branch+"\n")
@@ -47,6 +48,8 @@ func drawPictures(l *lab.Lab, folder string) {
 	size := fmt.Sprintf("stty cols %d rows %d; ", columns, rows)
 	ps := l.Start("sh", "-c", size+"echo '$ seance ps'; seance ps").Finish()
 	top := l.Start("sh", "-c", size+"exec seance top")
+	top.Await("api:")
+	top.Press("j")
 	l.Until("top to settle", func() bool {
 		return strings.Contains(top.Text(), "Allow once") && strings.Contains(top.Text(), "% CPU")
 	}, top.Text)

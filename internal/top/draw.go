@@ -155,7 +155,7 @@ func (m *model) previewLines(room int) []string {
 	}
 	var screen []string
 	for line := range strings.Lines(text.Block(m.preview.text)) {
-		if strings.Trim(line, " \n│┃") != "" {
+		if strings.Trim(line, " \n│┃║─") != "" {
 			screen = append(screen, ansi.Truncate(strings.TrimSuffix(line, "\n"), m.width, ""))
 		}
 	}
