@@ -17,7 +17,7 @@ func main() {
 	for _, section := range []struct {
 		name string
 		run  func(lab.T)
-	}{{"relay", relay}, {"footprint", footprint}, {"hooks", hooksSection}, {"verbs", verbs}, {"hermes", realHermes}, {"setup", setUp}} {
+	}{{"relay", relay}, {"footprint", footprint}, {"hooks", hooksSection}, {"verbs", verbs}, {"hermes", realHermes}, {"launch", launching}, {"setup", setUp}} {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], section.name) {
 			fmt.Printf("\n## %s\n", section.name)
 			lab.Main(section.run)

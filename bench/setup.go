@@ -37,13 +37,4 @@ print(round(statistics.median(timeit.repeat(lambda: retrieve({"hash": sys.argv[1
 		show(fmt.Sprintf("retrieve %d KB (ms)", len(l.Run("seance", "retrieve", marker))/1000), "the command %.1f, the tool %s",
 			alternating(15, timed(l, "seance", "retrieve", marker))[0], strings.TrimSpace(l.Run("python", "-c", throughTool, marker)))
 	}
-
-	far := lab.NewStandIn(t)
-	l.Connect(far)
-	far.Watch("api", "hermes", "cat").Events.Stop()
-	crowd(far, 100)
-	for _, verb := range []string{"ps", "status", "wait api", "peek api", "rename api api"} {
-		m := alternating(5, timed(l, strings.Fields("seance "+verb+" --host far")...), timed(l, "ssh", "far", "true"))
-		show(verb+" --host, 100 sessions (ms)", "%.0f, ssh alone %.0f", m[0], m[1])
-	}
 }

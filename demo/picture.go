@@ -53,7 +53,6 @@ func drawPictures(l *lab.Lab, folder string) {
 	l.Until("top to settle", func() bool {
 		return strings.Contains(top.Text(), "Allow once") && strings.Contains(top.Text(), "% CPU")
 	}, top.Text)
-	fmt.Print(ps, top.Text(), "\n")
 	l.Check(os.WriteFile(filepath.Join(folder, "ps.svg"), svg(ps, strings.Count(ps, "\n")), 0o644))
 	l.Check(os.WriteFile(filepath.Join(folder, "top.svg"), svg(top.Output(), rows), 0o644))
 }
