@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"seance/internal/lab"
+	"seance/internal/proc"
 	"seance/status"
 )
 
@@ -76,6 +77,44 @@ func TestSend(t *testing.T) {
 		s := l.Hermes("api", ui)
 		send := func(args ...string) lab.Result { return l.Try(append([]string{"seance", "send", "api"}, args...)...) }
 
+		step(t, l, "a send that gives up takes its text back", func(t *testing.T) {
+			s.AwaitPrompt()
+			l.Write("frozen", "")
+			abandoned := l.Start("seance", "send", "api", "do say late\nand a second line")
+			awaitFile(l, "freezing")
+			abandoned.Press(ctrlC)
+			abandoned.Wait()
+			l.Check(os.Remove(l.Path("frozen")))
+			equal(t, "the next prompt", send("--wait", "do echo"), lab.Result{Stdout: `"do echo"` + "\n"})
+			equal(t, "the abandoned prompt's calls", l.Model.Count("say late"), 0)
+		})
+		step(t, l, "also when a prompt opens before Enter", func(t *testing.T) {
+			hooks := puppet{s, proc.Identify(s.Row().PID).Getenv("SEANCE_PIPE")}
+			s.AwaitPrompt()
+			l.Check(os.Remove(l.Path("freezing")))
+			l.Write("frozen", "")
+			sent := l.Begin("", "seance", "send", "api", "do say late")
+			awaitFile(l, "freezing")
+			hooks.hook("approval-request", "")
+			exits(t, sent(), 3, "will be erased")
+			l.Check(os.Remove(l.Path("frozen")))
+			s.Await("❯ do say late")
+			hooks.hook("llm-complete", "")
+			s.AwaitPrompt()
+			equal(t, "the abandoned prompt's calls", l.Model.Count("say late"), 0)
+		})
+		step(t, l, "keys pressed during a send stay the user's draft", func(t *testing.T) {
+			s.AwaitPrompt()
+			sent := l.Begin("", "seance", "send", "--wait", "api", "do hold typing")
+			l.Until("the paste", func() bool { return s.Reading().Draft || s.Row().State == status.Running }, s.Text)
+			s.Press("mine")
+			l.Model.Open("typing")
+			equal(t, "the result", sent(), lab.Result{Stdout: "finished\n"})
+			equal(t, "the prompt's calls", l.Model.Count("hold typing"), 1)
+			s.Await("❯ mine")
+			s.Press("\x15")
+			s.AwaitPrompt()
+		})
 		step(t, l, "text arrives as it was given", func(t *testing.T) {
 			for _, prompt := range []string{
 				"do echo\n\n  two \"quoted\" $lines 'é' 🎉\nmail me@example.org",
@@ -139,29 +178,6 @@ func TestSend(t *testing.T) {
 			exits(t, peeked, 4, "HTTP 401")
 			equal(t, "the reply", peeked.Stdout, "")
 		})
-		step(t, l, "a send that gives up takes its text back", func(t *testing.T) {
-			s.AwaitPrompt()
-			l.Write("frozen", "")
-			abandoned := l.Start("seance", "send", "api", "do say late\nand a second line")
-			awaitFile(l, "freezing")
-			abandoned.Press(ctrlC)
-			abandoned.Wait()
-			l.Check(os.Remove(l.Path("frozen")))
-			equal(t, "the next prompt", send("--wait", "do echo"), lab.Result{Stdout: `"do echo"` + "\n"})
-			equal(t, "the abandoned prompt's calls", l.Model.Count("say late"), 0)
-		})
-		step(t, l, "keys pressed during a send stay the user's draft", func(t *testing.T) {
-			s.AwaitPrompt()
-			sent := l.Begin("", "seance", "send", "--wait", "api", "do hold typing")
-			l.Until("the paste", func() bool { return s.Reading().Draft || s.Row().State == status.Running }, s.Text)
-			s.Press("mine")
-			l.Model.Open("typing")
-			equal(t, "the result", sent(), lab.Result{Stdout: "finished\n"})
-			equal(t, "the prompt's calls", l.Model.Count("hold typing"), 1)
-			s.Await("❯ mine")
-			s.Press("\x15")
-			s.AwaitPrompt()
-		})
 		step(t, l, "the death of Hermes exits 5", func(t *testing.T) {
 			waiting := l.Begin("", "seance", "send", "--wait", "api", "do hold never")
 			awaitCall(s, "hold never")
@@ -199,9 +215,17 @@ func TestVerbsThatTypeRefuseWhereTheyCannotSee(t *testing.T) {
 	events := l.Events()
 	l.Begin("", "SEANCE_NAME=piped", "hermes", "sleep", "60")
 	events.Await("piped", "a row", func(row status.Row) bool { return row.ID != "" })
-	for _, verb := range [][]string{{"send", "piped", "hi"}, {"answer", "piped", "allow"}, {"interrupt", "piped"}, {"peek", "piped"}} {
+	for _, verb := range [][]string{{"send", "piped", "hi"}, {"interrupt", "piped"}, {"peek", "piped"}} {
 		exits(t, l.Try(append([]string{"seance"}, verb...)...), 1, "no terminal")
 	}
+
+	other := l.Watch("other", "seance", "run", "cat")
+	for _, verb := range [][]string{{"send", "other", "hi"}, {"send", "--queue", "other", "hi"}, {"interrupt", "other"}} {
+		exits(t, l.Try(append([]string{"seance"}, verb...)...), 1, "only into Hermes")
+	}
+	other.Press("mine")
+	other.Await("mine")
+	equal(t, "the screen", l.Run("seance", "peek", "other"), "mine\n")
 
 	p := newPuppet(l, "strange")
 	p.hook("approval-request", "")

@@ -60,7 +60,9 @@ func TestTypingNeedsNoTheme(t *testing.T) {
 			sendsWhole(t, l, "do echo\n"+strings.Repeat("exactly.", 110)) // The classic UI loses its cursor when the last row is full.
 		})
 		step(t, l, "a draft of bullets is no password prompt", func(t *testing.T) {
-			s.AwaitState(status.Idle, "")
+			// The classic UI may still be printing those, and loses keys meanwhile.
+			l.Run("seance", "send", "--wait", "api", "do repeat 1 printed")
+			s.Await("printed 0")
 			l.Until("the idle screen", func() bool { return s.Reading().State == status.Idle }, s.Text)
 			s.Mark()
 			s.Press(pty.Paste(lab.Lines(10, "* bullet")))
@@ -69,7 +71,7 @@ func TestTypingNeedsNoTheme(t *testing.T) {
 			went(t, s, "")
 			contains(t, s.Text(), "* bullet 9")
 			s.Press(ctrlC)
-			l.Until("the draft to go", func() bool { return !strings.Contains(s.Text(), "* bullet 9") }, s.Text)
+			l.Until("the draft to go", func() bool { return s.Reading().Input && !strings.Contains(s.Text(), "* bullet") }, s.Text)
 			sendsWhole(t, l, "do echo")
 		})
 		step(t, l, "dialogs need input", func(t *testing.T) {

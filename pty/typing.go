@@ -29,14 +29,15 @@ var (
 // Touch says what the user has done since the last Enter, theirs or ours.
 func (r *Relay) Touch() Touch { return Touch(r.keys.touch.Load()) }
 
-// Keyboard types several things in a row. The user's keys wait until it is released, or for
-// holdLimit; after that, a key of theirs stops it.
+// Keyboard types several things in a row. The user's keys wait until it is released, or has
+// typed nothing for holdLimit; after that, a key of theirs stops it.
 type Keyboard struct {
 	relay      *Relay
 	quietSince time.Time
 
 	lock    sync.Mutex
 	holding bool
+	expiry  *time.Timer
 }
 
 // Hold takes the keyboard, unless the user has typed since the given time.
@@ -45,7 +46,7 @@ func (r *Relay) Hold(quietSince time.Time) (*Keyboard, error) {
 		return nil, err
 	}
 	keyboard := &Keyboard{relay: r, quietSince: quietSince, holding: true}
-	time.AfterFunc(holdLimit, keyboard.Release)
+	keyboard.expiry = time.AfterFunc(holdLimit, keyboard.Release)
 	return keyboard, nil
 }
 
@@ -62,12 +63,14 @@ func (k *Keyboard) Release() {
 func (k *Keyboard) use(typeKeys func() error) error {
 	k.lock.Lock()
 	defer k.lock.Unlock()
-	if !k.holding {
-		if err := k.relay.enter(k.quietSince); err != nil {
-			return err
-		}
-		defer k.relay.leave()
+	if k.holding {
+		defer k.expiry.Reset(holdLimit)
+		return typeKeys()
 	}
+	if err := k.relay.enter(k.quietSince); err != nil {
+		return err
+	}
+	defer k.relay.leave()
 	return typeKeys()
 }
 

@@ -153,7 +153,7 @@ func (d *Inside) Interrupt(ctx context.Context) error {
 	view, _ := d.Watch()
 	turn := view.OwnTurn
 	over := func(v status.View) bool { return v.OwnTurn != turn }
-	if turn != 0 && view.State != status.Suspended {
+	if turn != 0 && view.State != status.Suspended && mayBeHooked(view, turn) {
 		view, _ = d.awaitRow(ctx, firstHookTime, func(v status.View) bool { return over(v) || v.Hooked >= turn })
 	}
 	if over(view) {

@@ -67,6 +67,10 @@ func (t *draft) giveUp(cause error) error {
 	t.keyboard, t.release = new(pty.Keyboard), func() {}
 	withdrawn := make(chan error, 1)
 	go func() { withdrawn <- leftover.withdraw() }()
+	patience := drawTime
+	if view, _ := t.driver.Watch(); isCovered(view) {
+		patience = 0
+	}
 	select {
 	case err := <-withdrawn:
 		if err != nil {
@@ -74,7 +78,7 @@ func (t *draft) giveUp(cause error) error {
 			return fmt.Errorf("%s; the text is still at Hermes's prompt, because %w", cause.Error(), err)
 		}
 		return cause
-	case <-time.After(drawTime):
+	case <-time.After(patience):
 		return fmt.Errorf("%w; what was pasted will be erased once Hermes shows it", cause)
 	}
 }

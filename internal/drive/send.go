@@ -45,13 +45,21 @@ var errRunning = errors.New("the session is running, so nothing was typed; add -
 func refusal(view status.View) error {
 	switch {
 	case view.State == status.NeedsInput:
-		return control.Fail(control.ExitNeedsInput, "the session needs input, so nothing was typed (%s); see `seance answer`", view.Detail)
+		return control.Fail(control.ExitNeedsInput, "the session needs input, so nothing was typed (%s); see `seance %s`", view.Detail, remedy(view))
 	case view.State == status.Running && view.Confirmed && !briefly(view):
 		return errRunning
 	case view.State == status.Suspended:
 		return errors.New("the session is suspended; resume it with fg in its terminal")
 	}
 	return nil
+}
+
+// remedy is the verb for the open prompt: only those that the plugin reported can be answered.
+func remedy(view status.View) string {
+	if slices.ContainsFunc(view.Prompts, func(p status.Prompt) bool { return p.Hooked }) {
+		return "answer"
+	}
+	return "jump"
 }
 
 // briefly reports whether the work is such as a slash command's, which is mostly over at once.
@@ -85,24 +93,18 @@ func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
 	if err := draft.enter(ctx, ready, hermes.GuardEnter(prompt)); err != nil {
 		return 0, draft.giveUp(err)
 	}
-	ctx = context.WithoutCancel(ctx) // Hermes may yet leave the text at its prompt.
 	if hermes.IsCommand(prompt) {
-		_, err := d.awaitScreen(ctx, confirmTime, func(m moment) bool {
-			return !m.screen.Draft || m.screen.Input != draft.shown // Some commands fill the input.
-		})
-		if err == nil { // So that the next request sees what it began.
-			_, _ = d.awaitRow(ctx, echoTime, func(v status.View) bool { return v.State != status.Idle })
-		}
-		return 0, draft.giveUp(because(err, "Hermes did not take the command"))
+		// So that the next request sees what it began.
+		_, _ = d.awaitRow(ctx, echoTime, func(v status.View) bool { return v.State != status.Idle })
+		return 0, nil
 	}
 	turn := ready.Turns + 1
-	view, err := d.awaitRow(ctx, confirmTime, func(v status.View) bool { return v.Turns >= turn })
+	view, err := d.awaitRow(context.WithoutCancel(ctx), confirmTime, func(v status.View) bool { return v.Turns >= turn })
 	if err != nil {
 		return 0, draft.giveUp(because(err, "the prompt was typed, but Hermes started no turn; see `seance peek`"))
 	}
 	draft.end()
-	// The screen saw it start. If no turn before was hooked either, that is all there will be.
-	if view.Hooked < turn && (view.Hooked > 0 || turn == 1) {
+	if mayBeHooked(view, turn) {
 		_, _ = d.awaitRow(ctx, confirmTime, func(v status.View) bool {
 			return v.Hooked >= turn || v.OwnTurn != turn || v.State == status.NeedsInput
 		})
@@ -110,7 +112,14 @@ func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
 	return turn, nil
 }
 
-// enter pastes text, and presses Enter once the screen has shown it at a prompt that is still free.
+// mayBeHooked reports whether a hook may yet announce a turn that the screen has seen. If none
+// announced an earlier one, there is no plugin.
+func mayBeHooked(view status.View, turn int) bool {
+	return view.Hooked < turn && (view.Hooked > 0 || turn == 1)
+}
+
+// enter pastes text, presses Enter once the screen has shown it at a prompt that is still free, and
+// returns when Hermes has taken it.
 func (t *draft) enter(ctx context.Context, ready moment, text string) error {
 	if err := ready.screen.Paste(t.keyboard, text); err != nil {
 		return err
@@ -126,8 +135,18 @@ func (t *draft) enter(ctx context.Context, ready moment, text string) error {
 	if err := refusal(now.View); err != nil {
 		return err
 	}
-	defer t.keyboard.Release()
-	return t.keyboard.Type(hermes.Enter)
+	if err := t.keyboard.Type(hermes.Enter); err != nil {
+		return err
+	}
+	// The user's keys wait until now, since the TUI takes an Enter that it reads with them for a new line.
+	_, err = t.driver.awaitScreen(context.WithoutCancel(ctx), confirmTime, func(m moment) bool {
+		replaced := m.screen.Typable && m.screen.Input != t.shown // Some commands fill the input.
+		return !m.screen.Draft || m.Turns > ready.Turns || replaced && hermes.IsCommand(text)
+	})
+	if err == nil {
+		t.keyboard.Release()
+	}
+	return because(err, "Hermes did not take the text when Enter was pressed")
 }
 
 func (d *Driver) awaitEmptyPrompt(ctx context.Context) (moment, error) {
@@ -165,7 +184,7 @@ func (d *Driver) follow(ctx context.Context, turn int) (string, error) {
 	if err != nil {
 		return "", err
 	} else if at < 0 {
-		return "", control.Fail(control.ExitNeedsInput, "the turn needs input (%s); see `seance answer`", view.Detail)
+		return "", control.Fail(control.ExitNeedsInput, "the turn needs input (%s); see `seance %s`", view.Detail, remedy(view))
 	}
 	reply, err := replyOf(view.Results[at])
 	if err == nil && view.Results[at].Missed > 0 {

@@ -118,8 +118,8 @@ func (r *Reader) readClassicInput(shot pty.Snapshot, top, rows int, touch pty.To
 	case rows == 1 && isMasked(shot.BeforeCursor+shot.AfterCursor): // The mark is masked with the password.
 		return status.Look{State: status.NeedsInput, Ask: status.Password}, true
 	case marked && (compact || r.followsMark(rest) || rows == 1 && !r.leads(line) && rest != ""):
-		if look.Ask == status.Approval && strings.Contains(rest, "1/2/3") {
-			look.Ask = status.Question // A slash command wants confirmation.
+		if look.Ask == status.Approval && shot.HintAtCursor {
+			look.Ask = status.Question // Only a slash command's confirmation has a placeholder.
 		}
 		look.Draft = !onlyLead || !r.isMarkAlone(shot.BeforeCursor, compact)
 		return look, true

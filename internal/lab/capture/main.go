@@ -167,16 +167,17 @@ func (r *recorder) prompts() {
 }
 
 func (r *recorder) dialogs() {
-	dialogs := [][2]string{{"/new", "❯ [1]"}, {"/model", "│ ❯ Custom"}}
+	dialogs := [][2]string{{"/new", "❯ [1]"}, {"/model", "│ ❯ c"}}
 	if r.tui {
-		dialogs = [][2]string{{"/new", "new session?"}, {"/sessions", "Esc close"}, {"/agents", "q close"}, {"/status", "q close"}}
+		dialogs = [][2]string{{"/new", "new session?"}, {"/sessions", "esc close"}, {"/agents", "q close"}, {"/status", "q close"}}
 	}
 	for _, dialog := range dialogs {
 		r.enter(dialog[0])
-		r.Await(dialog[1])
+		open := func() bool { return strings.Contains(strings.ToLower(r.Text()), dialog[1]) }
+		r.Lab.Until(dialog[0], open, r.Text)
 		r.scene("dialog")
 		r.press("\x1b")
-		r.Lab.Until("the dialog to close", func() bool { return !strings.Contains(r.Text(), dialog[1]) }, r.Text)
+		r.Lab.Until("the dialog to close", func() bool { return !open() }, r.Text)
 		r.AwaitPrompt()
 		r.scene("idle")
 	}
