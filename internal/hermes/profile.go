@@ -92,11 +92,6 @@ func validProfileName(name string) bool {
 		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
 }
 
-// valueFlags take the next argument, even one that looks like -p.
-var valueFlags = []string{
-	"-z", "--oneshot", "-m", "--model", "--provider", "-t", "--toolsets", "-r", "--resume", "-s", "--skills", "--usage-file",
-}
-
 func inArguments(args []string) string {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
@@ -111,8 +106,8 @@ func inArguments(args []string) string {
 				return args[i+1]
 			}
 			return ""
-		case slices.Contains(valueFlags, arg):
-			i++
+		case slices.Contains(valueOptions, arg) || arg == "-r" || arg == "--resume":
+			i++ // Its value may look like -p.
 		}
 	}
 	return ""
