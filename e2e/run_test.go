@@ -29,12 +29,14 @@ func TestAProgramThatReports(t *testing.T) {
 	contains(t, s.AwaitState(status.NeedsInput, "").Detail, "Deploy?")
 	exits(t, waited(), 3, "")
 	contains(t, l.Run("seance", "ps"), "job", "Needs input", "Deploy?")
+	s.Await("said state=blocked")
 	contains(t, l.Run("seance", "peek", "job"), "said state=blocked")
 	for _, verb := range [][]string{{"answer", "job", "allow"}, {"send", "job", "hi"}, {"interrupt", "job"}} {
 		exits(t, l.Try(append([]string{"seance"}, verb...)...), 1, "")
 	}
 	s.Press("state=working\rstate=done\r")
 	ends(t, s, status.Completed, "running needs_input running idle")
+	s.Await("said state=done")
 	equal(t, "the lines that it read", strings.Count(s.Text(), "said"), 5)
 	contains(t, s.Output(), "\x1b]7501;state=done\x1b\\")
 

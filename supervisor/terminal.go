@@ -20,7 +20,7 @@ const (
 	// foregroundPoll applies only in the background: a shell's fg sends a running job no signal.
 	foregroundPoll = 100 * time.Millisecond
 	// lastWordsTime is how long the row's end waits for the program's last output, and the reports in it.
-	lastWordsTime = 250 * time.Millisecond
+	lastWordsTime = 500 * time.Millisecond
 )
 
 // job is the program on a pseudo-terminal, as the wrapper sees it.
