@@ -84,7 +84,9 @@ func TestSessionsFoundDeadTogetherKeepTheirOrder(t *testing.T) {
 		// Neither the wrapper nor its monitor lives to tell of the other's end.
 		monitor := parentOf(p.Row().PID)
 		l.Check(p.Command.Process.Signal(syscall.SIGSTOP))
-		l.Until("the wrapper to stop", func() bool { return strings.Contains(l.Read(fmt.Sprint("/proc/", p.Command.Process.Pid, "/status")), "(stopped)") })
+		l.Until("the wrapper to stop", func() bool {
+			return strings.Contains(l.Read(fmt.Sprint("/proc/", p.Command.Process.Pid, "/status")), "(stopped)")
+		})
 		l.Check(proc.Kill(monitor, syscall.SIGKILL))
 		l.Check(p.Command.Process.Kill())
 		p.Wait()

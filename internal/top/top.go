@@ -25,8 +25,11 @@ const (
 	remotePace = 10 * time.Second
 	// Measuring takes time for each session, so each makes the pause longer by this much.
 	pacePerSession = 150 * time.Millisecond
-	// framePace gathers a burst of changes into one redraw.
-	framePace = 10 * time.Millisecond
+	// burstTime gathers changes that come together, and framePace spaces those that keep coming.
+	burstTime = 2 * time.Millisecond
+	framePace = 15 * time.Millisecond
+	// headStart is the first frame's over the first measuring, which reads every process.
+	headStart = 100 * time.Millisecond
 )
 
 type key struct{ host, id string }
@@ -46,7 +49,8 @@ type news struct {
 type mailbox struct {
 	sync.Mutex
 	news
-	full chan struct{}
+	full    chan struct{}
+	takenAt time.Time
 }
 
 func emptyNews() news {
@@ -65,9 +69,10 @@ func (m *mailbox) post(write func(*news)) {
 
 func (m *mailbox) take() tea.Msg {
 	<-m.full
-	time.Sleep(framePace)
+	time.Sleep(max(burstTime, framePace-time.Since(m.takenAt)))
 	m.Lock()
 	defer m.Unlock()
+	m.takenAt = time.Now()
 	taken := m.news
 	m.news = emptyNews()
 	return taken
@@ -109,6 +114,7 @@ func (m *mailbox) follow(ctx context.Context, machine client.Machine) {
 
 func (m *mailbox) measure(ctx context.Context, machine client.Machine) {
 	host := machine.Host()
+	time.Sleep(headStart)
 	for ctx.Err() == nil {
 		entries, err := machine.List(ctx, client.Listing{Processes: true})
 		if err == nil {
