@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -43,14 +44,21 @@ func (r *transcriptOf) expect(l *lab.Lab, lines ...string) {
 	l.Until(strings.Join(lines, "\n")+"\nbut got:", func() bool { return r.String() == strings.Join(lines, "\n") }, r.String)
 }
 
-// desktop is a notification server, whose ids are line numbers.
+// desktop is a notification server, whose ids are line numbers. It offers no buttons.
 type desktop struct{ transcriptOf }
+
+// gist leaves out what depends on timing: the conversation's title and the time left.
+func gist(title, body string) (string, string) {
+	title, _, _ = strings.Cut(title, " · ")
+	return title, regexp.MustCompile(`(\n| · )\(\w+ left, until [0-9:]+\)$`).ReplaceAllString(body, "")
+}
 
 func (d *desktop) GetCapabilities() ([]string, *dbus.Error) {
 	return []string{"body", "body-markup"}, nil
 }
 
 func (d *desktop) Notify(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+	title, body = gist(title, body)
 	return uint32(d.add("%s | %s", title, body)), nil
 }
 
@@ -59,18 +67,27 @@ func (d *desktop) CloseNotification(id uint32) *dbus.Error {
 	return nil
 }
 
-func startDesktop(l *lab.Lab) *desktop {
+// startBus starts the lab's session bus, and joins it.
+func startBus(l *lab.Lab) *dbus.Conn {
 	address := "unix:path=" + l.Path("run/bus")
 	l.Write("bus.conf", `<busconfig><listen>`+address+`</listen><policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`)
 	l.Start("dbus-daemon", "--config-file=bus.conf", "--print-address").Await("guid=")
 	conn, err := dbus.Connect(address)
 	l.Check(err)
 	l.T.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+func startDesktop(l *lab.Lab) *desktop {
 	server := &desktop{}
-	l.Check(conn.Export(server, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
-	_, err = conn.RequestName("org.freedesktop.Notifications", 0)
-	l.Check(err)
+	serveNotifications(l, startBus(l), server)
 	return server
+}
+
+func serveNotifications(l *lab.Lab, conn *dbus.Conn, server any) {
+	l.Check(conn.Export(server, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
+	_, err := conn.RequestName("org.freedesktop.Notifications", 0)
+	l.Check(err)
 }
 
 func TestEachOccasionIsAnnouncedOnceOnTheDesktop(t *testing.T) {
@@ -104,10 +121,10 @@ func TestEachOccasionIsAnnouncedOnceOnTheDesktop(t *testing.T) {
 		awaitCall(s, lab.VerdictGate)
 		equal(t, "a piped run", l.Run("hermes", "-z", "do say piped"), "piped\n")
 		l.Model.Open(lab.VerdictGate)
-		expect("api failed | Failed: HTTP 401")
+		expect("close 5", "api failed | Failed: HTTP 401")
 
 		send("do delegate think 2 then say delegated")
-		expect("api finished | finished")
+		expect("close 7", "api finished | finished")
 		awaitCall(s, lab.ReviewGate)
 		l.Until("the command's five rows", func() bool { return strings.Count(l.Read("rows"), `"name":"api"`) == 5 })
 		expect()
@@ -145,6 +162,30 @@ func TestAUserWhoIsThereIsOnlyReminded(t *testing.T) {
 	server.expect(l, "away needs input | Pending approval", "typing needs input | Pending approval")
 	l.Run("seance", "kill", "away")
 	server.expect(l, "away needs input | Pending approval", "typing needs input | Pending approval", "close 1")
+}
+
+func TestSharedNamesMutedSessionsAndOtherAgents(t *testing.T) {
+	l := standIn(t)
+	server := startDesktop(l)
+	muted := newPuppet(l, "api")
+	muted.hook("approval-request", "")
+	said := []string{"api needs input | Pending approval"}
+	server.expect(l, said...)
+	l.Run("seance", "mute", "api")
+	said = append(said, "close 1")
+	server.expect(l, said...)
+	muted.hook("llm-complete", "")
+
+	other := l.Start("SEANCE_NAME=api", "seance", "run", "--", "sh", "-c",
+		`printf '\033]7501;state=working:app=coder\033\\\033]7501;state=blocked:app=coder:kind=permission:msg=bWFrZQ==\033\\'; `+
+			untilFile("go")+`; printf '\033]7501;state=done:app=coder\033\\'; sleep 600`)
+	said = append(said, "api:2 needs input | Pending approval: make")
+	server.expect(l, said...)
+	l.Write("go", "")
+	said = append(said, "close 3", "api:2 finished | coder is idle")
+	server.expect(l, said...)
+	other.Press("x")
+	server.expect(l, append(said, "close 5")...)
 }
 
 func TestWithNoDesktopTheTerminalIsTold(t *testing.T) {
@@ -206,6 +247,9 @@ func startApp(l *lab.Lab, answers bool) *transcriptOf {
 			}
 			line, _ := bufio.NewReader(conn).ReadBytes('\n')
 			if json.Unmarshal(line, &call) == nil && call.Method != "system.identify" {
+				if title, notifies := call.Params["title"].(string); notifies {
+					call.Params["title"], call.Params["body"] = gist(title, fmt.Sprint(call.Params["body"]))
+				}
 				told.add("%s %v", call.Method, call.Params)
 			}
 			fmt.Fprintln(conn, `{"ok": true, "result": {"workspace_id": 4}}`)
