@@ -131,11 +131,6 @@ func TestANotificationsButtonsAnswerItsPrompt(t *testing.T) {
 			d.showing(0, "")
 			l.Until("only dunst to be connected", func() bool { return len(d.clients()) == 1 })
 		})
-		step(t, l, "a prompt that times out is withdrawn, and said to be missed", func(t *testing.T) {
-			l.Configure("timeout: 600", "timeout: 4")
-			l.Run("seance", "send", "api", "do run rm -rf ./second then say Sorry")
-			contains(t, d.showing(1, "Missed approval: rm -rf ./second\nSorry"), "api got no answer")
-		})
 	})
 }
 
@@ -158,13 +153,14 @@ func TestAButtonThatComesLateReachesNoOtherPromptAndSaysSo(t *testing.T) {
 	l := withHermes(t)
 	server := &lateDesktop{bus: startBus(l)}
 	serveNotifications(l, server.bus, server)
+	l.Configure("timeout: 600", "timeout: 4")
 	l.Hermes("api", lab.Classic)
 	l.Write("work/file", "")
-	l.Run("seance", "send", "api", "do run rm -rf ./work then run rm -rf ./work/file")
-	server.expect(l, "api needs input | Pending approval: rm -rf ./work")
-	l.Run("seance", "answer", "api", "deny")
-	l.Until("the word, and the next prompt", func() bool {
-		return strings.Contains(server.String(), "api did not take “Allow” | that prompt is no longer open") && strings.Contains(server.String(), "./work/file")
+	l.Run("seance", "send", "api", "do run rm -rf ./work then run rm -rf ./work/file then say Sorry")
+	l.Until("a word for each button, and the turn's end", func() bool {
+		told := server.String()
+		return strings.Count(told, "api did not take “Allow” | that prompt is no longer open") == 2 &&
+			strings.Contains(told, "api got no answer | Missed 2 prompts, the last: rm -rf ./work/file\nSorry")
 	}, server.String)
 	equal(t, "whether the file is there", l.Exists("work/file"), true)
 }

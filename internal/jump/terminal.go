@@ -27,13 +27,15 @@ var placeVariables = [...]string{
 	"KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "WINDOWID",
 }
 
-// raise focuses the terminal by the first way that works. Only the user's command can fail: the
-// others are guesses.
+// raise focuses the terminal by a built-in way, or else by the user's command. Only that can fail:
+// the others are guesses.
 func (t terminal) raise(ctx context.Context, row status.Row, command []string) (raised bool, err error) {
 	if t.tty == "" || !t.occupant.Alive() || remote.IsLogin() {
 		return false, nil
 	}
-	if t.raiseInKitty() || t.raiseOnX11() {
+	// Both: only kitty can choose the tab, and a window manager may refuse it the focus.
+	onX11 := t.raiseOnX11()
+	if t.raiseInKitty() || onX11 {
 		return true, nil
 	}
 	if len(command) == 0 {

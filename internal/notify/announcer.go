@@ -121,17 +121,26 @@ func (a *agenda) updateTurn(view status.View) {
 	if view.Muted {
 		a.lastTurn = max(a.lastTurn, ended)
 	}
-	if a.turn != nil {
-		replaced := a.turn.stage == handled && ended != a.lastTurn
-		read := a.turn.unread && !view.Unread
-		if ended == 0 || replaced || read || view.Muted {
-			a.turn.retract()
-			a.turn = nil
-		}
+	if a.turn != nil && !a.turnApplies(view) {
+		a.turn.retract()
+		a.turn = nil
 	}
 	if a.turn == nil && ended > a.lastTurn {
 		a.turn = &occasion{began: time.Now()}
 	}
+}
+
+// turnApplies lets a turn's notice outlast work that Hermes starts by itself, such as a reload.
+func (a *agenda) turnApplies(view status.View) bool {
+	shown := endedTurn(view) != 0
+	switch {
+	case view.Muted || view.State == status.Exited:
+		return false
+	case a.turn.stage == settling:
+		return shown
+	}
+	read := shown && a.turn.unread && !view.Unread
+	return !read && view.Turns == a.lastTurn
 }
 
 // endedTurn returns the turn whose end the row shows, or 0 if there is none worth telling.

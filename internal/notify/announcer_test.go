@@ -164,6 +164,8 @@ func TestNothingIsAnnouncedAgainAfterAStopOrOnceRead(t *testing.T) {
 		s.after(time.Second, "withdrawn")
 		s.apply(replied("Done"))
 		s.after(time.Second, "2.5s api finished | Done")
+		s.apply(status.Signal{Kind: status.WorkStart, Source: status.Hook, Work: "Reloading"}, hook(status.WorkEnd))
+		s.after(time.Second)
 		s.apply(user(status.Read))
 		s.after(time.Second, "withdrawn")
 		s.apply(stop, resume, user(status.Unread))
