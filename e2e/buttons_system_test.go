@@ -27,7 +27,7 @@ func startDunst(l *lab.Lab) dunst {
 	bus := startBus(l)
 	l.Env["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=" + l.Path("run/bus")
 	// dunst offers buttons through a menu program, which here picks the line that the test names.
-	l.Script("menu", `cd; cat > offered; grep -F "$(cat wanted)" offered | head -1; mv offered was-offered`)
+	l.Script("menu", `cd; cat > lines; mv wanted taken && grep -F -m 1 -f taken lines && mv lines offered`)
 	l.Write("dunstrc", "[global]\nmarkup = full\norigin = top-left\noffset = 0x0\nmouse_left_click = do_action\ndmenu = "+l.Path("menu")+
 		"\n[urgency_normal]\ntimeout = 600\n")
 	d := dunst{l.Start("dunst", "-conf", "dunstrc", "-print"), bus}
@@ -35,7 +35,8 @@ func startDunst(l *lab.Lab) dunst {
 	return d
 }
 
-// showing waits until this many notifications are up, of which the latest has these words, and returns dunst's account of that one.
+// showing waits until this many notifications are up, of which the latest has these words, and
+// returns dunst's account of that one.
 func (d dunst) showing(count int, words string) (latest string) {
 	d.Lab.T.Helper()
 	d.Lab.Until(fmt.Sprintf("%d notifications, the last with %q", count, words), func() bool {
@@ -50,13 +51,15 @@ func (d dunst) showing(count int, words string) (latest string) {
 // press picks the button whose line in the menu has these words, and returns the labels on offer.
 func (d dunst) press(words string) map[string]bool {
 	d.Lab.T.Helper()
-	_ = os.Remove(d.Lab.Path("was-offered"))
-	d.Lab.Write("wanted", words)
+	_ = os.Remove(d.Lab.Path("offered"))
+	d.Lab.Write("wanting", words)
+	d.Lab.Check(os.Rename(d.Lab.Path("wanting"), d.Lab.Path("wanted")))
 	d.Lab.Until("the menu", func() bool { // dunst ignores the request while its last menu is closing.
-		return d.Lab.Exists("was-offered") || !d.Lab.Exists("offered") && d.Lab.Run("dunstctl", "context") != ""
-	})
+		d.Lab.Run("dunstctl", "context")
+		return d.Lab.Exists("offered")
+	}, d.Output)
 	labels := map[string]bool{}
-	for _, found := range regexp.MustCompile(`(?m)^#(.*?) \(`).FindAllStringSubmatch(d.Lab.Read("was-offered"), -1) {
+	for _, found := range regexp.MustCompile(`(?m)^#(.*?) \(`).FindAllStringSubmatch(d.Lab.Read("offered"), -1) {
 		labels[found[1]] = true
 	}
 	return labels
@@ -114,14 +117,14 @@ func TestANotificationsButtonsAnswerItsPrompt(t *testing.T) {
 			l.Until("the command", func() bool { return !l.Exists("first") }, d.Output)
 		})
 		step(t, l, "a masked command can only be denied", func(t *testing.T) {
-			lacks(t, d.showing(1, "./second"), "hunter2")
+			lacks(t, d.showing(1, "approval: rm -rf ./second"), "hunter2")
 			offers(t, d.press("#Deny"), "Deny Show")
-			d.showing(1, "Which?")
+			d.showing(1, "input: Which?")
 			equal(t, "whether the folder is there", l.Exists("second/file"), true)
 		})
 		step(t, l, "a question has its choices", func(t *testing.T) {
 			offers(t, d.press("#blue"), "Show blue red")
-			d.showing(1, "Chosen")
+			d.showing(1, "body: 'Chosen'")
 			contains(t, lastToolResult(l), `"blue"`)
 		})
 		step(t, l, "a click on a reply jumps, which reads it and leaves nothing on the bus", func(t *testing.T) {
@@ -175,7 +178,7 @@ func TestTopOffersButtonsForAnotherMachinesPrompt(t *testing.T) {
 	far.Run("seance", "send", "api", "do run rm -rf ./work then ask Which?")
 	contains(t, d.showing(1, "Pending approval: rm -rf ./work\n(9m"), "api on far needs input · do run")
 	d.press("#Allow")
-	d.showing(1, "Which?")
+	d.showing(1, "input: Which?")
 	equal(t, "whether the folder is there", far.Exists("work"), false)
 	d.click()
 	contains(t, d.showing(2, "Where api on far is"), rowOf(far, "api").TTY)
