@@ -48,6 +48,12 @@ func (d dunst) showing(count int, words string) (latest string) {
 	return latest
 }
 
+func idOf(account string) (id uint32) {
+	_, rest, _ := strings.Cut(account, "\tid: ")
+	_, _ = fmt.Sscan(rest, &id)
+	return id
+}
+
 // press picks the button whose line in the menu has these words, and returns the labels on offer.
 func (d dunst) press(words string) map[string]bool {
 	d.Lab.T.Helper()
@@ -97,10 +103,9 @@ func TestANotificationsButtonsAnswerItsPrompt(t *testing.T) {
 				"Pending approval: rm -rf ./first &amp;&amp; echo '&lt;b&gt;'\n(9m5", "s left, until ", "timeout: 0\n")
 		})
 		step(t, l, "only the server can press a button", func(t *testing.T) {
-			id, err := strconv.Atoi(regexp.MustCompile(`\tid: (\d+)`).FindStringSubmatch(d.showing(1, "./first"))[1])
-			l.Check(err)
+			id := idOf(d.showing(1, "./first"))
 			for _, name := range d.clients() {
-				forged := &dbus.Message{Type: dbus.TypeSignal, Body: []any{uint32(id), "deny"}, Headers: map[dbus.HeaderField]dbus.Variant{
+				forged := &dbus.Message{Type: dbus.TypeSignal, Body: []any{id, "deny"}, Headers: map[dbus.HeaderField]dbus.Variant{
 					dbus.FieldDestination: dbus.MakeVariant(name), dbus.FieldPath: dbus.MakeVariant(dbus.ObjectPath("/org/freedesktop/Notifications")),
 					dbus.FieldInterface: dbus.MakeVariant("org.freedesktop.Notifications"), dbus.FieldMember: dbus.MakeVariant("ActionInvoked"),
 					dbus.FieldSignature: dbus.MakeVariant(dbus.SignatureOf(uint32(0), "")),
@@ -133,6 +138,22 @@ func TestANotificationsButtonsAnswerItsPrompt(t *testing.T) {
 			s.AwaitRow("it to be read", func(row status.Row) bool { return !row.Unread })
 			d.showing(0, "")
 			l.Until("only dunst to be connected", func() bool { return len(d.clients()) == 1 })
+		})
+		if ui == lab.TUI { // There a side conversation asks nobody.
+			return
+		}
+		step(t, l, "each of two prompts has its own buttons", func(t *testing.T) {
+			l.Write("first/file", "")
+			l.Run("seance", "send", "--raw", "api", "/btw do run "+untilFile("go")+" then run rm -rf ./first")
+			awaitCall(s, "run "+untilFile("go"))
+			l.Run("seance", "send", "api", "do run rm -rf ./second")
+			d.showing(1, "approval: rm -rf ./second")
+			l.Write("go", "")
+			id := idOf(d.showing(2, "approval: rm -rf ./first"))
+			d.press(fmt.Sprintf("[%d,allow]", id))
+			l.Until("the command", func() bool { return !l.Exists("first") }, d.Output)
+			d.showing(1, "")
+			equal(t, "what is still asked", rowOf(l, "api").Detail, "Pending approval: rm -rf ./second")
 		})
 	})
 }
@@ -184,5 +205,5 @@ func TestTopOffersButtonsForAnotherMachinesPrompt(t *testing.T) {
 	contains(t, d.showing(2, "Where api on far is"), rowOf(far, "api").TTY)
 	top.Press("q")
 	top.Wait()
-	d.showing(0, "")
+	d.showing(1, "Where api on far is") // The question has gone, and this one expires by itself.
 }

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -123,7 +125,8 @@ func TestJumpTakesTheMostUrgentByTheUsersCommand(t *testing.T) {
 
 func TestTheTmuxBindingLeavesThePaneAlone(t *testing.T) {
 	l := standIn(t)
-	l.Write(".tmux.conf", "bind J run-shell -b 'seance jump --tmux'\nset -g display-time 0\n")
+	binding := regexp.MustCompile(`bind J .*`).FindString(l.Read(filepath.Join(lab.Root(), "docs", "watching.md")))
+	l.Write(".tmux.conf", binding+"\nset -g display-time 0\n")
 	screen := l.Start("tmux", "new", "echo my work; sleep 600")
 	screen.Await("my work")
 	screen.Press("\x02J")

@@ -104,8 +104,8 @@ func TestEachOccasionIsAnnouncedOnceOnTheDesktop(t *testing.T) {
 		}
 		send := func(prompt string) { l.Run("seance", "send", "--queue", "api", prompt) }
 
-		send("do run rm -rf ./a&&b<c> --token=hunter2hunter2 then ask Which? then say <b>Done</b>")
-		expect("api needs input | Pending approval: rm -rf ./a&amp;&amp;b&lt;c&gt; --token=***")
+		send("do run rm -rf ./a --token=hunter2hunter2&&b<c>d then ask Which? then say <b>Done</b>")
+		expect("api needs input | Pending approval: rm -rf ./a --token=***&amp;&amp;b&lt;c&gt;d")
 		l.Run("seance", "answer", "api", "deny")
 		expect("close 1", "api needs input | Waiting for user input: Which?")
 		l.Run("seance", "answer", "api", "red")
@@ -126,7 +126,10 @@ func TestEachOccasionIsAnnouncedOnceOnTheDesktop(t *testing.T) {
 		send("do delegate think 2 then say delegated")
 		expect("close 7", "api finished | finished")
 		awaitCall(s, lab.ReviewGate)
-		l.Until("the command's five rows", func() bool { return strings.Count(l.Read("rows"), `"name":"api"`) == 5 })
+
+		send(`do tool terminal {"command": "` + untilFile("job") + `", "background": true} then say Begun`)
+		expect("close 9", "api is still working in the background | 1 background job\nBegun")
+		l.Until("the command's six rows", func() bool { return strings.Count(l.Read("rows"), `"name":"api"`) == 6 })
 		expect()
 	})
 }
@@ -191,9 +194,9 @@ func TestSharedNamesMutedSessionsAndOtherAgents(t *testing.T) {
 func TestWithNoDesktopTheTerminalIsTold(t *testing.T) {
 	t.Parallel()
 	for terminal, want := range map[string]string{
-		"TERM=xterm-kitty":   "\x1b]99;i=seance:p=body:e=1;UGVuZGluZyBhcHByb3ZhbDogYTsgXGI=\x1b\\",
-		"LC_TERMINAL=iTerm2": "\x1b]9;p needs input: Pending approval: a, \\b\x1b\\",
-		"TERM=foot":          "\x1b]777;notify;p needs input;Pending approval: a, \\b\x1b\\",
+		"TERM=xterm-kitty":   "\x1b]99;i=seance:p=body:e=1;UGVuZGluZyBhcHByb3ZhbDogYTvin6hVKzAwMULin6lcYg==\x1b\\",
+		"LC_TERMINAL=iTerm2": "\x1b]9;p needs input: Pending approval: a,⟨U+001B⟩\\b\x1b\\",
+		"TERM=foot":          "\x1b]777;notify;p needs input;Pending approval: a,⟨U+001B⟩\\b\x1b\\",
 		"TERM=vt100":         "\a",
 	} {
 		t.Run(terminal, func(t *testing.T) {

@@ -24,7 +24,7 @@ type terminal struct {
 // placeVariables are those by which terminals name a window, tab or pane to their own tools.
 var placeVariables = [...]string{
 	"TERM_PROGRAM", "TERM_SESSION_ID", "ITERM_SESSION_ID", "WEZTERM_PANE", "WEZTERM_UNIX_SOCKET",
-	"KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "WINDOWID",
+	"KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID",
 }
 
 // raise focuses the terminal by a built-in way, or else by the user's command. Only that can fail:
