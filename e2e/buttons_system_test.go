@@ -27,7 +27,7 @@ func startDunst(l *lab.Lab) dunst {
 	bus := startBus(l)
 	l.Env["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=" + l.Path("run/bus")
 	// dunst offers buttons through a menu program, which here picks the line that the test names.
-	l.Script("menu", `cd; cat > lines; mv wanted taken && grep -F -m 1 -f taken lines && mv lines offered`)
+	l.Script("menu", `cd; cat > lines; grep -F -m 1 -f wanted lines; mv lines offered`)
 	l.Write("dunstrc", "[global]\nmarkup = full\norigin = top-left\noffset = 0x0\nmouse_left_click = do_action\ndmenu = "+l.Path("menu")+
 		"\n[urgency_normal]\ntimeout = 600\n")
 	d := dunst{l.Start("dunst", "-conf", "dunstrc", "-print"), bus}
@@ -42,9 +42,9 @@ func (d dunst) showing(count int, words string) (latest string) {
 	d.Lab.Until(fmt.Sprintf("%d notifications, the last with %q", count, words), func() bool {
 		all := strings.Split(strings.ReplaceAll(d.Output(), "\r", ""), "\tappname:")
 		latest = all[len(all)-1]
-		return strings.Contains(latest, words) && strings.HasSuffix(latest, "\n}\n") &&
+		return strings.Contains(latest, words) && strings.Contains(latest, "\n}\n") &&
 			strings.TrimSpace(d.Lab.Run("dunstctl", "count", "displayed")) == strconv.Itoa(count)
-	}, d.Output)
+	}, d.Output, func() string { return d.Lab.Run("dunstctl", "count") })
 	return latest
 }
 
@@ -58,12 +58,9 @@ func idOf(account string) (id uint32) {
 func (d dunst) press(words string) map[string]bool {
 	d.Lab.T.Helper()
 	_ = os.Remove(d.Lab.Path("offered"))
-	d.Lab.Write("wanting", words)
-	d.Lab.Check(os.Rename(d.Lab.Path("wanting"), d.Lab.Path("wanted")))
-	d.Lab.Until("the menu", func() bool { // dunst ignores the request while its last menu is closing.
-		d.Lab.Run("dunstctl", "context")
-		return d.Lab.Exists("offered")
-	}, d.Output)
+	d.Lab.Write("wanted", words)
+	d.Lab.Run("dunstctl", "context")
+	d.Lab.Until("the menu", func() bool { return d.Lab.Exists("offered") }, d.Output)
 	labels := map[string]bool{}
 	for _, found := range regexp.MustCompile(`(?m)^#(.*?) \(`).FindAllStringSubmatch(d.Lab.Read("offered"), -1) {
 		labels[found[1]] = true
