@@ -1,5 +1,5 @@
 PREFIX ?= $(HOME)/.local
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 export CGO_ENABLED = 0
 
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'

@@ -74,6 +74,9 @@ func Show(view status.View, id string) (string, error) {
 
 // Answer answers a prompt with allow, deny or text, and returns once Hermes has said that it took that.
 func (d *Inside) Answer(ctx context.Context, prompt status.Prompt, answer string) error {
+	if view, _ := d.Watch(); !isHermes(view) {
+		return d.canType()
+	}
 	order, err := orderFor(prompt, answer)
 	if err != nil {
 		return err
@@ -151,6 +154,9 @@ var errUnable = errors.New("the plugin could not apply it in this Hermes; " + in
 // only for a turn that the plugin cannot stop.
 func (d *Inside) Interrupt(ctx context.Context) error {
 	view, _ := d.Watch()
+	if !isHermes(view) {
+		return d.canType()
+	}
 	turn := view.OwnTurn
 	over := func(v status.View) bool { return v.OwnTurn != turn }
 	if turn != 0 && view.State != status.Suspended && mayBeHooked(view, turn) {
