@@ -75,7 +75,7 @@ func TestTypingNeedsNoTheme(t *testing.T) {
 			sendsWhole(t, l, "do echo")
 		})
 		step(t, l, "dialogs need input", func(t *testing.T) {
-			dialogs := map[string][]string{lab.Classic: {"/new", "/model"}, lab.TUI: {"/new", "/model", "/sessions", "/status", "/agents"}}
+			dialogs := map[string][]string{lab.Classic: {"/new", "/model"}, lab.TUI: {"/new", "/model", "/sessions", "/skills", "/status", "/agents"}}
 			for _, command := range dialogs[ui] {
 				l.Run("seance", "send", "--raw", "api", command)
 				equal(t, "the kind of prompt", s.AwaitState(status.NeedsInput, "").Prompt.Kind, status.Question)

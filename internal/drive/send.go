@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"seance/internal/control"
@@ -140,8 +141,9 @@ func (t *draft) enter(ctx context.Context, ready moment, text string) error {
 	}
 	// The user's keys wait until now, since the TUI takes an Enter that it reads with them for a new line.
 	_, err = t.driver.awaitScreen(context.WithoutCancel(ctx), confirmTime, func(m moment) bool {
-		replaced := m.screen.Typable && m.screen.Input != t.shown // Some commands fill the input.
-		return !m.screen.Draft || m.Turns > ready.Turns || replaced && hermes.IsCommand(text)
+		// Some commands put other text in the input.
+		replaced := hermes.IsCommand(text) && m.screen.Input != t.shown && !strings.Contains(m.screen.Input, strings.Fields(text)[0])
+		return !m.screen.Draft || m.Turns > ready.Turns || replaced
 	})
 	if err == nil {
 		t.keyboard.Release()
