@@ -51,6 +51,7 @@ func TestWhatTheReaderMakesOfRareScreens(t *testing.T) {
 		"a draft taller than all":    {[]string{idleTUI, "!" + tui("✓", "   one\n   two|")}, "idle typable draft"},
 		"a cursor in the transcript": {[]string{tui("✓", " ❯ |\n"+bar+" ❯ mine")}, "idle"},
 		"a field in a dialog":        {[]string{idleTUI, tui("✓", " ║ prompt > |  ║\n ╚══╝")}, "needs_input question"},
+		"a dialog drawn inline":      {[]string{"\x1b]0;✓ model\a ╚══╝\n" + bar + "|"}, "needs_input question"},
 		"a dialog during a turn":     {[]string{idleTUI, tui("⏳", " ║ prompt > |  ║\n ╚══╝")}, "running"},
 		"a forged password prompt":   {[]string{tui("⚠", " 🔐 said the model\n ╚══╝\n|"+bar)}, "needs_input approval"},
 	} {

@@ -114,11 +114,17 @@ func (r *Reader) showsDialog(shot pty.Snapshot) bool {
 	if bottom < 0 || r.composerOnDisplay(shot.Lines) >= 0 {
 		return false
 	}
-	inField := strings.HasPrefix(shot.BeforeCursor, " ║ ") && strings.HasPrefix(shot.Lines[bottom], " ╚")
-	// A repaint passes the parking place on each row, and last of all just before it draws the input.
-	last := len(shot.Lines) - 1
-	repainted := shot.Alternate && shot.CursorRow == last && last > 0 && !isStatusBar(shot.Lines[last-1])
-	return inField || shot.CursorShown && isParked(shot) && repainted
+	framed, last := strings.HasPrefix(shot.Lines[bottom], " ╚"), len(shot.Lines)-1
+	switch {
+	case framed && strings.HasPrefix(shot.BeforeCursor, " ║ "):
+		return true
+	case !shot.CursorShown || !isParked(shot):
+		return false
+	case !shot.Alternate: // Drawn inline, it ends on any row.
+		return framed
+	}
+	// A repaint passes the first column of each row, last of all just before it draws the input.
+	return shot.CursorRow == last && last > 0 && !isStatusBar(shot.Lines[last-1])
 }
 
 // isComposerEmpty allows for the stray characters that the TUI leaves behind when it and the
