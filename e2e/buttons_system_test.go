@@ -129,7 +129,7 @@ func TestANotificationsButtonsAnswerItsPrompt(t *testing.T) {
 			d.showing(1, "body: 'Chosen'")
 			contains(t, lastToolResult(l), `"blue"`)
 		})
-		step(t, l, "a click on a reply jumps, which reads it and leaves nothing on the bus", func(t *testing.T) {
+		step(t, l, "a click on a reply jumps, which reads it and leaves nothing on the bus", func(*testing.T) {
 			s.AwaitRow("it to be unread", status.Row.Done)
 			d.click()
 			s.AwaitRow("it to be read", func(row status.Row) bool { return !row.Unread })
