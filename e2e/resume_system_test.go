@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,10 +36,12 @@ func lastEnded(l *lab.Lab, name string) (row status.Row) {
 // reboot ends every process before any can react, and makes the live sessions those of an earlier boot.
 func reboot(l *lab.Lab) {
 	processes := l.Processes()
-	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		for _, process := range processes {
-			process.Signal(signal)
-		}
+	sort.Slice(processes, func(i, j int) bool { return processes[i].Before(processes[j]) })
+	for _, process := range processes {
+		process.Signal(syscall.SIGSTOP)
+	}
+	for _, process := range slices.Backward(processes) { // A parent's death would wake its children.
+		process.Signal(syscall.SIGKILL)
 	}
 	for _, process := range processes {
 		process.AwaitEnd()
