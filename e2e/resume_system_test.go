@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,10 +34,14 @@ func lastEnded(l *lab.Lab, name string) (row status.Row) {
 	return row
 }
 
+func oldestFirst(processes []proc.ID) []proc.ID {
+	sort.Slice(processes, func(i, j int) bool { return processes[i].Before(processes[j]) })
+	return processes
+}
+
 // reboot ends every process before any can react, and makes the live sessions those of an earlier boot.
 func reboot(l *lab.Lab) {
-	processes := l.Processes()
-	sort.Slice(processes, func(i, j int) bool { return processes[i].Before(processes[j]) })
+	processes := oldestFirst(l.Processes())
 	for _, process := range processes {
 		process.Signal(syscall.SIGSTOP)
 	}
@@ -161,6 +166,20 @@ func TestResumeAllTakesOnlyChatsAndAFewAtATime(t *testing.T) {
 	contains(t, l.Run("seance", "resume", "--all"), "[1/1]")
 	exits(t, l.Try("seance", "resume", "--all"), 0, "No session")
 	equal(t, "the live sessions", len(l.PS()), 6)
+}
+
+func TestAnOrderlyShutdownCutsOffEvenWhereTheTerminalGoesLast(t *testing.T) {
+	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
+		l.Run("seance", "new", "--name", "api", "--", ui)
+		server := panes(l, "#{pid}")[0]
+		for _, process := range oldestFirst(l.Processes()) {
+			if strconv.Itoa(process.PID) != server {
+				process.Signal(syscall.SIGTERM)
+			}
+		}
+		equal(t, "the ending", lastEnded(l, "api").Ending, status.CutOff)
+		contains(t, l.Run("seance", "resume", "--all", "--dry-run"), "api")
+	})
 }
 
 func TestTheRecipeInTheManual(t *testing.T) {
