@@ -12,23 +12,29 @@ func launching(t lab.T) {
 	for _, ui := range []string{lab.Classic, lab.TUI} {
 		l := lab.New(t)
 		near := neighbour(l)
-		for _, live := range []int{1, 100, 1000} {
-			crowd(l, live)
-			fmt.Printf("\nHermes %s, among %d live (ms)\n", ui, live)
-			here, there := hereAndThere(l, near, "new --name=api -C "+l.Home+" -- "+ui)
-			thenKill := func(start func() float64) func() float64 {
-				return func() float64 {
-					defer l.Run("seance", "kill", "api")
-					return start()
+		here, there := hereAndThere(l, near, "new --name=api -C "+l.Home+" -- "+ui)
+		here, there = thenKill(l, here), thenKill(l, there)
+		here() // The first start also installs the plugin, and fills Hermes's caches.
+		fmt.Printf("\nHermes %s (ms)\n", ui)
+		m := alternating(5, ownStart(l, ui), here)
+		show("new", "%.0f, Hermes alone %.0f, %+.1f%%  %s", m[1], m[0], 100*(m[1]/m[0]-1), target(m[1] <= 1.05*m[0], "5%"))
+		if ui == lab.Classic { // The UI makes no difference to what a crowd or SSH adds.
+			for _, live := range []int{1, 100, 1000} {
+				crowd(l, live)
+				show(fmt.Sprintf("new, among %d live, once", live), "%.0f, --host %.0f", here(), there())
+				if live != 100 {
+					resumingAll(l, near, live)
 				}
 			}
-			thenKill(here)() // The first start also installs the plugin, and fills Hermes's caches.
-			m := alternating(5, ownStart(l, ui), thenKill(here))
-			show("new", "%.0f, Hermes alone %.0f, %+.1f%%  %s", m[1], m[0], 100*(m[1]/m[0]-1), target(m[1] <= 1.05*m[0], "5%"))
-			show("new --host", "%.0f", thenKill(there)())
-			resumingAll(l, near, ui)
 		}
 		l.EndProcesses()
+	}
+}
+
+func thenKill(l *lab.Lab, start func() float64) func() float64 {
+	return func() float64 {
+		defer l.Run("seance", "kill", "api")
+		return start()
 	}
 }
 
@@ -46,12 +52,12 @@ func ownStart(l *lab.Lab, ui string) func() float64 {
 	}
 }
 
-func resumingAll(l, near *lab.Lab, ui string) {
+func resumingAll(l, near *lab.Lab, live int) {
 	const count = 3
 	var names []string
 	for i := range count {
 		names = append(names, fmt.Sprint("chat-", i))
-		l.Run("seance", "new", "--name", names[i], "--", ui)
+		l.Run("seance", "new", "--name", names[i], "--", lab.Classic)
 		l.Run("seance", "send", "--wait", names[i], "do say hello")
 	}
 	afterCrash := func(resume func() float64) float64 {
@@ -60,7 +66,6 @@ func resumingAll(l, near *lab.Lab, ui string) {
 		return resume()
 	}
 	here, there := hereAndThere(l, near, "resume --all")
-	show("resume --all --dry-run", "%.1f", alternating(5, timed(l, "seance", "resume", "--all", "--dry-run"))[0])
-	show(fmt.Sprintf("resume --all, of %d", count), "%.0f, --host %.0f", afterCrash(here), afterCrash(there))
+	show(fmt.Sprintf("resume --all of %d, among %d live, once", count, live), "%.0f, --host %.0f", afterCrash(here), afterCrash(there))
 	l.Run(append([]string{"seance", "kill"}, names...)...)
 }
