@@ -1,4 +1,4 @@
-// Package drive types into a session for someone who is not at its terminal. It types only
+// Package drive acts on a session for someone who is not at its terminal. It types only
 // what the screen shows to be safe, and believes only Hermes's own word that it worked.
 package drive
 
@@ -60,7 +60,9 @@ func (d *Driver) read() hermes.Reading {
 	return d.reader.Read(shot, d.Relay.Touch()) // In this order, so that no key on the screen is unknown.
 }
 
-func isHermes(view status.View) bool { return cmp.Or(view.Agent, status.AgentHermes) == status.AgentHermes }
+func isHermes(view status.View) bool {
+	return cmp.Or(view.Agent, status.AgentHermes) == status.AgentHermes
+}
 
 // canType says why nothing can ever be typed into this session.
 func (d *Driver) canType() error {

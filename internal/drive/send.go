@@ -181,6 +181,10 @@ func (d *Driver) follow(ctx context.Context, turn int) (string, error) {
 	at := -1
 	view, err := d.awaitRow(ctx, 0, func(v status.View) bool {
 		at = slices.IndexFunc(v.Results, func(r status.Result) bool { return r.Turn == turn })
+		// What the screen took for the turn may have been a compression. The prompt's turn is then the next.
+		if at < 0 && v.OwnTurn != turn {
+			at = slices.IndexFunc(v.Results, func(r status.Result) bool { return r.Turn > turn })
+		}
 		return at >= 0 || v.State == status.NeedsInput
 	})
 	if err != nil {

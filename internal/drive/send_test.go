@@ -61,6 +61,17 @@ func TestATurnThatMissedAPromptFailsWithItsReply(t *testing.T) {
 	checkFailure(t, err, 0, "")
 }
 
+func TestATurnThatWasOnlyACompressionGivesWayToTheNext(t *testing.T) {
+	driver := driverOf(status.View{Results: []status.Result{
+		{Turn: 1, Outcome: status.Completed, Reply: "earlier"},
+		{Turn: 3, Outcome: status.Completed, Reply: "ours"},
+		{Turn: 4, Outcome: status.Completed, Reply: "later"},
+	}})
+	if reply, err := driver.follow(t.Context(), 2); reply != "ours" || err != nil {
+		t.Errorf("got %q and %v", reply, err)
+	}
+}
+
 func TestSendWaitsOnlyThroughWhatMaySoonBeOver(t *testing.T) {
 	view := func(state status.State, confirmed bool, age time.Duration, turn int) status.View {
 		since := status.Time{Time: time.Now().Add(-age)}

@@ -16,7 +16,7 @@ const (
 	TUI     = "--tui"
 )
 
-// UncollapsedPastes, in Hermes's config, makes it show a paste of many lines as if they had been typed.
+// UncollapsedPastes is config that makes Hermes show a paste of many lines as if they had been typed.
 const UncollapsedPastes = "paste_collapse_threshold: 0\npaste_collapse_threshold_fallback: 0\n"
 
 // Events is all that one `seance events` has printed.
