@@ -173,7 +173,7 @@ func TestSessionsAreFoundByAnyOfTheirNames(t *testing.T) {
 	exits(t, l.Try("seance", "rename", "two"), 2, "--help")
 	l.Run("seance", "rename", "two", "one")
 	exits(t, l.Try("seance", "peek", "one"), 1, b.Row().ID)
-	handle := fmt.Sprint("one:", b.Row().Number)
+	const handle = "one:2"
 	contains(t, l.Run("seance", "explain", handle), b.Row().ID)
 	contains(t, l.Run("seance", "ps")+l.Run("seance", "__complete", "peek", ""), handle+" ", handle+"\t")
 	l.Run("seance", "kill", id)
