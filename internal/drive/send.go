@@ -100,7 +100,11 @@ func (d *Driver) submitOnce(ctx context.Context, prompt string) (int, error) {
 		return 0, nil
 	}
 	turn := ready.Turns + 1
-	view, err := d.awaitRow(context.WithoutCancel(ctx), confirmTime, func(v status.View) bool { return v.Turns >= turn })
+	started := func(v status.View) bool { return v.Turns >= turn }
+	view, err := d.awaitRow(context.WithoutCancel(ctx), confirmTime, started)
+	for errors.Is(err, errTooSlow) && view.State == status.Running { // Hermes may compress the conversation first.
+		view, err = d.awaitRow(ctx, confirmTime, started)
+	}
 	if err != nil {
 		return 0, draft.giveUp(because(err, "the prompt was typed, but Hermes started no turn; see `seance peek`"))
 	}
