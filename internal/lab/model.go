@@ -24,7 +24,8 @@ import (
 //	http STATUS      fail                       cut              run out of tokens
 //	drop             hang up                     echo             reply with the prompt, as JSON
 //
-// In a tool's JSON, MARKER stands for the last Headroom marker that the model was sent.
+// `http STATUS GATE` fails once that gate is open. In a tool's JSON, MARKER stands for the last
+// Headroom marker that the model was sent.
 type Model struct {
 	*httptest.Server
 
@@ -35,6 +36,8 @@ type Model struct {
 	Rulings chan string
 	// Priced, if set before Hermes starts, makes each call cost CallPrice.
 	Priced atomic.Bool
+
+	pondering atomic.Int64
 }
 
 // The gates at which Hermes's own calls wait, once a test has closed them.
@@ -123,6 +126,13 @@ func (m *Model) gate(name string) chan struct{} {
 	return m.gates[name]
 }
 
+func (m *Model) await(r *http.Request, gate string) {
+	select {
+	case <-m.gate(gate):
+	case <-r.Context().Done():
+	}
+}
+
 // Open lets the calls that wait at a gate, and later ones, through.
 func (m *Model) Open(gate string) { close(m.gate(gate)) }
 
@@ -132,6 +142,9 @@ func (m *Model) Shut(gate string) {
 	defer m.lock.Unlock()
 	delete(m.gates, gate)
 }
+
+// Ponder makes a summary and a goal's judge take this long. The judge then rules by itself.
+func (m *Model) Ponder(length time.Duration) { m.pondering.Store(int64(length)) }
 
 var (
 	scriptLine = regexp.MustCompile(`(?m)^do (.*)$`)
@@ -183,14 +196,25 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request.Step = request.nextStep()
 	m.lock.Lock()
 	m.requests = append(m.requests, request)
+	serial := len(m.requests)
 	m.lock.Unlock()
+	if length := time.Duration(m.pondering.Load()); length > 0 && (request.Step == Judging || request.Step == SummaryGate) {
+		time.Sleep(length)
+		if request.Step == Judging {
+			m.Rulings <- []string{"continue", "done", "done", "wait", "continue"}[serial%5]
+		}
+	}
 
 	verb, rest, _ := strings.Cut(request.Step, " ")
 	switch verb {
 	case "drop":
 		panic(http.ErrAbortHandler)
 	case "http":
-		code, _ := strconv.Atoi(rest)
+		number, gate, held := strings.Cut(rest, " ")
+		if held {
+			m.await(r, gate)
+		}
+		code, _ := strconv.Atoi(number)
 		w.WriteHeader(code)
 		_ = json.NewEncoder(w).Encode(object{"error": object{"message": "scripted failure"}})
 		return
@@ -207,10 +231,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-r.Context().Done():
 		}
 	case "hold", VerdictGate, ReviewGate, SummaryGate:
-		select {
-		case <-m.gate(strings.TrimPrefix(request.Step, "hold ")):
-		case <-r.Context().Done():
-		}
+		m.await(r, strings.TrimPrefix(request.Step, "hold "))
 	}
 	message, finish := request.reply(verb, rest)
 	write(w, request.Stream, message, finish)
