@@ -33,6 +33,7 @@ var pluginEvents = []status.Kind{
 	status.TurnEnd, status.APIResponse, status.APIError, status.InputRequest, status.InputResolved,
 	status.SubagentStart, status.SubagentStop, status.ConversationEnd, status.Resync,
 	status.Ready, status.WorkStart, status.WorkEnd, status.JobStart, status.JobEnd, status.ConversationOpen, status.Titled,
+	status.Undone,
 }
 
 // ToolProcess is the event for a command that a daemon has started for a turn. It is no signal.
@@ -100,6 +101,7 @@ type Inside struct {
 	Context *float64 `json:"context,omitempty"`
 
 	Key      string `json:"key,omitempty"` // Pairs work or a job with its end.
+	InTurn   bool   `json:"in_turn,omitempty"`
 	Followed bool   `json:"followed,omitempty"`
 	Goal     string `json:"goal,omitempty"`
 	ToolPID  int    `json:"tool_pid,omitempty"`

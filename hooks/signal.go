@@ -13,7 +13,10 @@ import (
 	"seance/status"
 )
 
-const titleLimit = 100
+const (
+	titleLimit   = 100
+	workStopping = "stop"
+)
 
 // Signal returns what the event means, and false if it means nothing to a person.
 // headroomURL lets a failure name that proxy.
@@ -24,7 +27,7 @@ func (e Event) Signal(headroomURL string) (status.Signal, bool) {
 		Surface: e.Platform, Habits: hermes.HabitsOf(e.Platform), OfSubagent: e.Platform == hermes.SurfaceSubagent,
 		Model: e.Model, Cwd: e.Cwd, Watched: e.Watched, Side: e.Side, Key: cmp.Or(e.ToolCallID, e.Key), Open: e.OpenTurns,
 		Tokens: max(e.Tokens, 0), Cost: e.Cost, Context: e.Context, Title: mask.Prose(e.Title, titleLimit),
-		Followed: e.Followed, TimedOut: e.TimedOut, Goal: status.Goal(e.Goal), Request: e.Request(),
+		Followed: e.Followed, InTurn: e.InTurn, TimedOut: e.TimedOut, Goal: status.Goal(e.Goal), Request: e.Request(),
 	}
 	switch e.Name {
 	case status.PromptSubmit:
@@ -55,8 +58,8 @@ func (e Event) Signal(headroomURL string) (status.Signal, bool) {
 		}
 	case status.SubagentStart, status.SubagentStop:
 		s.Key, s.Conversation = text.Clip(e.ChildSessionID, idLimit), e.ParentSessionID
-	case status.WorkStart:
-		s.Work = workLabel(e.Kind)
+	case status.WorkStart, status.WorkEnd:
+		s.Work, s.Stopping = workLabel(e.Kind), e.Kind == workStopping
 	}
 	// In a smart approval a model decides, and nobody is asked.
 	return s, Known(e.Name) && e.Surface != "smart"
@@ -93,6 +96,8 @@ func (e Event) ask(s *status.Signal, kind status.PromptKind, whole string) {
 // workLabel puts a command's name after a colon, since someone typed it.
 func workLabel(kind string) string {
 	switch kind {
+	case workStopping:
+		return "Stopping"
 	case "goal":
 		return "Judging the goal"
 	case "/compress", "/compact":
@@ -118,7 +123,7 @@ func (e Event) cause(headroomURL string) string {
 		return fmt.Sprintf("HTTP %d", e.StatusCode)
 	}
 	if !strings.Contains(e.ErrorType, "Connect") {
-		return text.Summary(cmp.Or(e.ErrorType, "the model's reply was not valid"), DetailLimit)
+		return mask.Prose(cmp.Or(e.ErrorType, "the model's reply was not valid"), DetailLimit)
 	}
 	if SameServer(e.BaseURL, headroomURL) {
 		proxy, _ := url.Parse(headroomURL)

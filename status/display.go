@@ -61,7 +61,7 @@ func (m *Machine) show(seen sight, now time.Time) {
 	}
 	switch seen.state {
 	case NeedsInput:
-		m.showPrompt(seen, now)
+		m.showPrompt(before, seen, now)
 	case Running:
 		// Where Hermes's hooks work, a busy sight that no Enter explains is only late.
 		if m.showsWork() && len(m.ownTurns())+len(m.work) == 0 && (m.keys.entered || !m.heard || m.foreign) {
@@ -77,9 +77,11 @@ func (m *Machine) show(seen sight, now time.Time) {
 	}
 }
 
-func (m *Machine) showPrompt(seen sight, now time.Time) {
+func (m *Machine) showPrompt(before, seen sight, now time.Time) {
 	// A password prompt often follows an approval at once, and has no hook of its own.
-	if seen.ask != Password && m.heard && now.Sub(m.display.closedAt) < displayLag {
+	// Nor has a dialog, which opens from an idle prompt.
+	unhooked := seen.ask == Password || seen.ask == Question && before.state == Idle
+	if !unhooked && m.heard && now.Sub(m.display.closedAt) < displayLag {
 		m.display.spent = seen.ask
 	}
 	if seen.ask != m.display.spent {

@@ -50,7 +50,7 @@ func (m *Machine) openConversation(s Signal) {
 	if s.Conversation != m.facts.SessionID {
 		m.facts.SessionID, m.facts.ContextPercent = s.Conversation, nil
 		m.facts.Title, m.facts.TitleIsPrompt = "", false
-		m.last = lastTurn{}
+		m.withdrawLast()
 	}
 }
 

@@ -40,6 +40,8 @@ func (m *Machine) applyHook(s Signal) {
 		m.endJob(s)
 	case Resync:
 		m.resync(s)
+	case Undone:
+		m.withdrawLast()
 	case Titled:
 	default:
 		m.route(s)
@@ -51,7 +53,7 @@ func (m *Machine) applyHook(s Signal) {
 // reset handles /new, /reset and the interrupt event. The plugin names the new conversation,
 // beside which others may be running; `seance ctl` speaks for the whole session.
 func (m *Machine) reset(s Signal) {
-	m.last = lastTurn{}
+	m.withdrawLast()
 	for _, t := range m.ownTurns() {
 		if !s.FromPlugin || t.hooked() && t.conversation == s.Conversation {
 			m.end(t, Interrupted, "", s.At)

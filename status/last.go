@@ -7,11 +7,12 @@ import (
 
 // Result is how one of the session's own turns ended.
 type Result struct {
-	Turn    int
-	Outcome Outcome
-	Cause   string
-	Reply   string
-	Missed  int // Approvals and questions that timed out.
+	Turn      int
+	Outcome   Outcome
+	Cause     string
+	Reply     string
+	Missed    int  // Approvals and questions that timed out.
+	Withdrawn bool // It was undone, or the row has since moved to another conversation.
 }
 
 // lastTurn is what the latest own turn leaves in the row, until the next begins.
@@ -21,6 +22,14 @@ type lastTurn struct {
 	lastMissed Prompt
 	goal       Goal
 	unread     bool
+}
+
+// withdrawLast is for when the last turn is no longer the end of the row's conversation.
+func (m *Machine) withdrawLast() {
+	m.last = lastTurn{}
+	for i := range m.results {
+		m.results[i].Withdrawn = true
+	}
 }
 
 func (r Result) idle() Activity {

@@ -65,10 +65,10 @@ type View struct {
 }
 
 // New returns the machine of a session that has just started. The agent is Hermes unless the row
-// names another, and nobody types into a row that comes with a surface.
-func New(row Row, launch ...Launch) *Machine {
-	m := &Machine{facts: row, foreign: cmp.Or(row.Agent, AgentHermes) != AgentHermes, unattended: row.Surface != ""}
-	m.start = startUp{cmp.Or(launch...), row.Started.Add(startPatience)}
+// names another.
+func New(row Row, launch Launch) *Machine {
+	m := &Machine{facts: row, foreign: cmp.Or(row.Agent, AgentHermes) != AgentHermes, unattended: launch.Service}
+	m.start = startUp{launch, row.Started.Add(startPatience)}
 	m.row = m.derive(row.Started.Time)
 	return m
 }

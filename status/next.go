@@ -7,7 +7,7 @@ type Reason string
 
 // The reasons to expect a turn.
 const (
-	StartUp     Reason = "start-up"       // A session has begun, which it can do with no turn.
+	StartUp     Reason = "start-up"       // A session has begun, which it can do with no turn, or room was made for one.
 	TypedPrompt Reason = "a typed prompt" // Enter was pressed while Hermes was busy.
 	HandOver    Reason = "a hand-over"    // The result of a subagent or a job goes to the conversation.
 	Resend      Reason = "a resend"       // A prompt interrupted its own turn.

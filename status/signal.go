@@ -34,6 +34,7 @@ const (
 	JobEnd           Kind = "job-end"
 	ConversationOpen Kind = "conversation-open" // The UI has moved to a conversation, with no turn.
 	Titled           Kind = "title"
+	Undone           Kind = "undone" // The last turn was taken back.
 )
 
 // Signals from elsewhere. Ctrl-C is an Interrupt whose source is Keys.
@@ -103,6 +104,8 @@ type Signal struct {
 
 	TimedOut  bool   // Nobody answered the prompt that this closes.
 	Followed  bool   // The work or job that ends starts a turn.
+	InTurn    bool   // The work is part of a turn, which may have had no hook yet.
+	Stopping  bool   // That turn was told to stop before its first hook, and ends with the work unless one comes.
 	Work      string // What Hermes is busy with, as a row shows it.
 	Goal      Goal
 	Title     string

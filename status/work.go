@@ -32,6 +32,9 @@ func (l *taskList) forget(pid int) {
 
 func (m *Machine) startWork(s Signal) {
 	m.work.start(s)
+	if s.InTurn {
+		return
+	}
 	// The work explains the last Enter and the busy display, which were taken for a turn.
 	m.keys.entered = false
 	if at := m.shownTurn(); at >= 0 {
@@ -43,6 +46,13 @@ func (m *Machine) startWork(s Signal) {
 func (m *Machine) endWork(s Signal) {
 	m.work.end(s)
 	m.noteContext(s)
+	m.notePlace(s)
+	m.facts.Model = cmp.Or(s.Model, m.facts.Model)
+	if s.Stopping {
+		m.endWhere(func(t *turn) bool { return !t.hooked() }, Interrupted, "", s.At)
+	} else if s.InTurn && len(m.ownTurns()) == 0 {
+		m.expect(StartUp, startUpHold, s.At)
+	}
 	m.last.goal = cmp.Or(s.Goal, m.last.goal)
 	if s.Goal != "" && m.next.why == NextRound {
 		m.expectNothing()

@@ -1,6 +1,9 @@
 package status
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func tasked(kind Kind, key string) Signal {
 	return with(hook(kind, ""), func(s *Signal) { s.Key, s.Work = key, key })
@@ -36,6 +39,43 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 		"a turn may follow it":             {compress, with(compressed, followed), held(HandOver), 3 * second, "idle"},
 		"as does a prompt typed meanwhile": {compress, enter, compressed, held(TypedPrompt)},
 		"or queued before":                 {start, queueing, enter, goalReply, end, judge, judged(GoalDone), held(TypedPrompt)},
+	}.check(t, AgentHermes)
+}
+
+func TestWhatACommandChanges(t *testing.T) {
+	withdrawn := func(want bool) fact {
+		return has(func(v View) bool { return v.Results[len(v.Results)-1].Withdrawn }, want)
+	}
+	place := func(want string) fact { return has(func(v View) string { return words(v.Model, v.Cwd) }, want) }
+	stories{
+		"the model and the folder":   {compress, with(compressed, func(s *Signal) { s.Model, s.Cwd = "m", "/w" }), place("m /w"), compressed, place("m /w")},
+		"the last turn":              {start, reply, end, withdrawn(false), hook(Undone, ""), "idle", withdrawn(true), next, nextStops, withdrawn(false)},
+		"a dialog just after a turn": {start, busy, end, idle, looks(NeedsInput, Question), "needs_input Waiting for user input"},
+		"is no question drawn late":  {start, busy, end, looks(NeedsInput, Question), "idle completed"},
+		"nor an approval":            {idle, start, end, asking, "idle completed"},
+	}.check(t, AgentHermes)
+}
+
+func TestCompressingBeforeATurnsFirstHook(t *testing.T) {
+	inTurn := func(s *Signal) { s.InTurn = true }
+	begun, done := with(compress, inTurn), with(compressed, inTurn)
+	stories{
+		"the turn on display stays":  {start, end, idle, enter, busy, begun, "running Compressing", done, "running", held(""), next, turnCount(2)},
+		"one that is not is awaited": {start, end, begun, done, held(StartUp), next, "running"},
+	}.check(t, AgentHermes)
+}
+
+func TestStoppingATurnBeforeItsFirstHook(t *testing.T) {
+	stopping := with(tasked(WorkStart, "Stopping"), func(s *Signal) { s.InTurn, s.Stopping = true, true })
+	stopped := with(stopping, func(s *Signal) { s.Kind = WorkEnd })
+	late := func(s *Signal) { s.Look.Habits.StartsLate = true }
+	asked := []any{hook(Ready, ""), idle, enter, with(busy, late), ctrlC, stopping, with(idle, late)}
+	stories{
+		"it runs until Hermes lets go": append(slices.Clone(asked), hour, "running Stopping", stopped, "idle interrupted"),
+		"which may be at once":         append(slices.Clone(asked), stopped, "idle interrupted"),
+		"or until the hook":            append(slices.Clone(asked), start, stopped, "idle? interrupted", turnCount(1), ends("t", Interrupted), "idle interrupted"),
+		"a new prompt is not stopped":  append(slices.Clone(asked), with(idle, drafted), enter, busy, stopped, held(TypedPrompt)),
+		"nor does other work stop one": {hook(Ready, ""), idle, enter, busy, ctrlC, compressed, "idle? interrupted"},
 	}.check(t, AgentHermes)
 }
 

@@ -2,9 +2,7 @@
 package text
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -62,37 +60,6 @@ func Clip(s string, limit int) string {
 		}
 	}
 	return s
-}
-
-// Summary returns the start of s as one safe line, with obvious secrets masked.
-func Summary(s string, limit int) string {
-	// The margin keeps a secret that straddles the limit long enough to be recognised.
-	return Clip(mask(strings.TrimSpace(Line(Clip(s, limit+512)))), limit)
-}
-
-const (
-	secretName = `(?:passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|secret)[_-]?key|_key|_pass|_pwd)`
-	// A secret ends at anything that a shell would run, so that no mask hides a command from
-	// someone about to approve it.
-	secretWord  = `[^\s&;|<>()"'\x60]+`
-	secretValue = `(?:"[^"(\x60]*"|'[^']*'|` + secretWord + `)`
-)
-
-// secrets matches a secret after the group that announces it, or one known by its shape.
-var secrets = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		`(?i:(authorization["']?\s*[:=]\s*["']?(?:(?:bearer|basic|token)\s+)?|\bbearer\s+))` + secretWord,
-		`(?i:(` + secretName + `["']?\s*[:=]\s*|--[\w-]*` + secretName + `\s+))` + secretValue,
-		`(://[^\s/:@]*:)[^\s/;|(\x60]+(@)`,
-		`((?:\s-u|--user)[ =]?["']?[^\s:]+:|\bsshpass\s+-p\s*|\bmysql\w*\s(?:.*\s)?-p)` + secretWord,
-		`\b(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|AKIA|ASIA|AIza)[\w-]{16,}`,
-		`\beyJ[\w-]{8,}\.[\w.-]{8,}`,
-		`(PRIVATE KEY-----)[A-Za-z0-9+/= ]{32,}`,
-	}, "|"))
-})
-
-func mask(s string) string {
-	return secrets().ReplaceAllString(s, "$1$2$3$5$6***$4")
 }
 
 // ShellWord quotes s, if it needs it, as one word for a POSIX shell.

@@ -84,7 +84,10 @@ def logical_conversation(conversation: str | None) -> Any:
 
 def tui_session(conversation: Any) -> tuple[str, dict[str, Any]] | None:
     for sid, session in list((loaded(TUI, "_sessions") or {}).items()):
-        if conversation and conversation in (session.get("session_key"), getattr(session.get("agent"), "session_id", "")):
+        if conversation and conversation in (
+            session.get("session_key"),
+            getattr(session.get("agent"), "session_id", ""),
+        ):
             return sid, session
     return None
 
@@ -208,7 +211,7 @@ def surround(owner: Any, name: str, around: Around) -> None:
         setattr(owner, name, wrapper)
 
 
-def observing(before: Callable[..., Any], after: Callable[..., None]) -> Around:
+def observing(before: Callable[..., Any] = lambda *_: None, after: Callable[..., None] = lambda *_: None) -> Around:
     """Returns an Around that changes nothing of the call, whatever the two do."""
 
     def around(proceed: Callable[[], Any], *args: Any) -> Any:
@@ -246,12 +249,25 @@ def command_kind(line: str) -> str:
 
 
 def watch_commands(cli: Any, work: Work) -> None:
-    def after(key: str, *_: Any) -> None:
+    def before(line: str, *_: Any) -> tuple[str, str, int]:
+        kind = command_kind(line)
+        if kind == "/btw":
+            watch_side_questions(work)
+        return work.began(kind, cli.session_id), kind, len(getattr(cli, "conversation_history", ()))
+
+    def after(began: tuple[str, str, int], *_: Any) -> None:
+        key, kind, messages = began
+        facts: dict[str, Any] = {}
+        with trace.contained:
+            facts["followed"] = not cli._pending_input.empty() or bool(getattr(cli, "_pending_agent_seed", None))
+            facts["model"], facts["cwd"] = (cli.agent or cli).model, os.getcwd()
         with trace.contained:
             work.opened(cli.session_id, cli)
-        work.ended(key, followed=not cli._pending_input.empty() or bool(getattr(cli, "_pending_agent_seed", None)))
+            if kind == "/undo" and len(cli.conversation_history) < messages:
+                work.tell("undone", cli.session_id)
+        work.ended(key, **facts)
 
-    surround(cli, "process_command", observing(lambda line, *_: work.began(command_kind(line), cli.session_id), after))
+    surround(cli, "process_command", observing(before, after))
     watch_shared(work)
     work.classic_started(Panel(cli))
     work.opened(cli.session_id, cli)
@@ -261,6 +277,7 @@ def watch_commands(cli: Any, work: Work) -> None:
 TUI_WORK = {
     "slash.exec": None,
     "command.dispatch": None,
+    "config.set": None,
     "session.compress": "/compress",
     "session.resume": "/resume",
     "session.activate": "/sessions",
@@ -275,25 +292,57 @@ TUI_WORK = {
 
 
 def watch_tui(work: Work) -> None:
-    def conversation(sid: Any) -> Any:
-        return loaded(TUI, "_sessions").get(sid, {}).get("session_key")
+    def session(sid: Any) -> Any:
+        return loaded(TUI, "_sessions").get(sid, {})
 
-    def before(method: str, _: Any, params: dict[str, Any]) -> str:
-        kind = TUI_WORK[method] or command_kind(params.get("command") or params["name"])
+    def conversation(sid: Any) -> Any:
+        return session(sid).get("session_key")
+
+    def before(method: str, _: Any, params: dict[str, Any]) -> str | None:
+        if method == "config.set" and params["key"] != "model":  # The rest take no time.
+            return None
+        kind = TUI_WORK[method] or command_kind(params.get("command") or params.get("name") or params["key"])
         return work.began(kind, conversation(params.get("session_id")))
 
-    def after(method: str, key: str, response: dict[str, Any] | None, *_: Any) -> None:
-        result = (response or {}).get("result") or {}
+    def after(method: str, key: str | None, response: dict[str, Any] | None, _: Any, params: dict[str, Any]) -> None:
+        if key is None:
+            return
+        result, model = (response or {}).get("result") or {}, None
         with trace.contained:
             work.opened(conversation(result.get("session_id")), None)
+            model = getattr(session(params.get("session_id")).get("agent"), "model", None)
         # The UI goes on to submit what a command expands to, and to dispatch one that slash.exec declines.
         declined = method == "slash.exec" and not result
-        work.ended(key, followed=declined or result.get("type") in ("send", "skill", "alias"))
+        followed = declined or result.get("type") in ("send", "skill", "alias")
+        work.ended(key, followed=followed, model=model)
 
+    def stopping(_: Any, params: dict[str, Any]) -> None:
+        stopped = session(params.get("session_id"))
+        work.stopping(stopped.get("session_key"), lambda: bool(stopped.get("running")))
+
+    def undid(_: None, response: dict[str, Any], __: Any, params: dict[str, Any]) -> None:
+        if response.get("result", {}).get("removed"):
+            work.tell("undone", conversation(params.get("session_id")))
+
+    arounds = {name: observing(functools.partial(before, name), functools.partial(after, name)) for name in TUI_WORK}
+    arounds["session.interrupt"] = observing(before=stopping)
+    arounds["session.undo"] = observing(after=undid)
+    arounds["prompt.btw"] = observing(before=lambda *_: watch_side_questions(work))
     methods = loaded(TUI, "_methods") or {}
-    for method in TUI_WORK.keys() & methods.keys():
-        around = observing(functools.partial(before, method), functools.partial(after, method))
-        methods[method] = surrounded(methods[method], around)
+    for method in arounds.keys() & methods.keys():
+        methods[method] = surrounded(methods[method], arounds[method])
+
+
+def watch_side_questions(work: Work) -> None:
+    """From 0.22, /btw fires no hook. The command is about to import this module anyway."""
+
+    def asked(*given: Any) -> str:
+        runtime = next((value for value in given if isinstance(value, dict) and "session_id" in value), {})
+        return work.began_aside(runtime.get("session_id"))
+
+    with contextlib.suppress(ImportError):
+        module = importlib.import_module("agent.side_question")
+        surround(module, "answer_side_question", observing(asked, lambda key, *_: work.ended_aside(key)))
 
 
 def watch_shared(work: Work) -> None:
@@ -309,11 +358,11 @@ def watch_shared(work: Work) -> None:
 
     def compressing(agent: Any, *_: Any) -> str | None:
         unseen = in_review() or is_subagent(agent) or is_side(agent.session_id)
-        return None if unseen else work.began("/compress", agent.session_id)
+        return None if unseen else work.began("/compress", agent.session_id, in_turn=Turn().watched)
 
     def compressed(key: str | None, _: Any, agent: Any, *__: Any) -> None:
         if key:
-            work.ended(key, agent=agent)
+            work.ended(key, agent=agent, in_turn=Turn().watched)
 
     def titled(_: None, changed: Any, database: Any, conversation: str, *__: Any) -> None:
         if changed:
@@ -326,10 +375,10 @@ def watch_shared(work: Work) -> None:
     watch_tui(work)
     if work.reporting.wrapped is False:
         commands = loaded("tools.environments.base", "BaseEnvironment")
-        surround(commands, "_wait_for_process", observing(spawned, lambda *_: None))
+        surround(commands, "_wait_for_process", observing(before=spawned))
     surround(loaded("hermes_cli.goals", "GoalManager"), "evaluate_after_turn", observing(judging, judged))
     surround(loaded("run_agent", "AIAgent"), "_compress_context", observing(compressing, compressed))
-    surround(loaded("hermes_state", "SessionDB"), "_set_session_title", observing(lambda *_: None, titled))
+    surround(loaded("hermes_state", "SessionDB"), "_set_session_title", observing(after=titled))
 
 
 # Prompts

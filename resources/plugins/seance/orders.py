@@ -82,7 +82,8 @@ class Orders:
 
     def carry_out(self) -> list[tuple[Order, Applied]]:
         """Returns the orders that could not be applied. Of the rest, Hermes's own hooks will tell."""
-        refused, waiting, self.waiting = [], self.waiting, []
+        refused: list[tuple[Order, Applied]] = []
+        waiting, self.waiting = self.waiting, []
         for order in waiting:
             applied = Applied.UNABLE
             with trace.contained:

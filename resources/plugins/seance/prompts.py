@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,7 +108,7 @@ class Prompts:
                 prompt.applied = order
             return applied
 
-    def finish(self, event: Event, is_it: Any) -> Prompt | None:
+    def finish(self, event: Event, is_it: Callable[[Prompt], bool]) -> Prompt | None:
         with self.lock:
             prompt = next(filter(is_it, reversed(self.open)), None)
             if prompt is None:

@@ -6,7 +6,6 @@ import os
 import subprocess
 from pathlib import Path
 
-
 ORDERS = "orders"  # The pipe, in a session's folder, that leads back to us.
 
 

@@ -130,6 +130,13 @@ class Reporting:
                 if its_turn == turn_id:
                     self.pipe.add(event)
 
+    def has_turn_in(self, conversation: str | None) -> bool:
+        with self.lock:
+            return any(
+                key[0] == "prompt-submit" and start.get("session_id") == conversation
+                for key, start in self.standing.items()
+            )
+
     def needs_watching(self) -> bool:
         return bool(self.turns or self.pipe.backlog or self.orders.expected and not self.declined)
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import itertools
 import os
 import threading
+import time
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from . import internals, trace
 from .internals import Applied
 from .prompts import Prompts
-from .reporting import Event, Reporting
+from .reporting import WATCH_EVERY, Event, Reporting
 
 
 class Work:
@@ -95,16 +97,39 @@ class Work:
         self.prompts.panel = panel
         self.reporting.report({"event": "ready", "platform": "cli", "cwd": os.getcwd()})
 
-    def began(self, kind: str, conversation: str | None) -> str:
+    def began(self, kind: str, conversation: str | None, in_turn: bool = False) -> str:
         key = f"work-{next(self.serials)}"
-        self.tell("work-start", conversation, key=key, kind=kind)
+        self.tell("work-start", conversation, key=key, kind=kind, in_turn=in_turn)
         return key
 
-    def ended(self, key: str, followed: bool = False, goal: str | None = None, agent: Any = None) -> None:
-        event: Event = {"event": "work-end", "key": key, "followed": followed, "goal": goal}
+    def ended(self, key: str, agent: Any = None, **facts: Any) -> None:
+        event: Event = {"event": "work-end", "key": key, **facts}
         with trace.contained:
             self.add_usage(event, agent)
         self.reporting.report(event)
+
+    def began_aside(self, conversation: str | None) -> str:
+        key = f"aside-{next(self.serials)}"
+        self.tell("job-start", conversation, key=key)
+        return key
+
+    def ended_aside(self, key: str) -> None:
+        self.reporting.report({"event": "job-end", "key": key})
+
+    def stopping(self, conversation: str | None, busy: Callable[[], bool]) -> None:
+        """Reports a turn that was told to stop before its first hook, until that hook or its end."""
+
+        def unannounced() -> bool:
+            return busy() and not self.reporting.has_turn_in(conversation)
+
+        def await_end(key: str) -> None:
+            while unannounced():
+                time.sleep(WATCH_EVERY)
+            self.ended(key, kind="stop")
+
+        if unannounced():
+            key = self.began("stop", conversation, in_turn=True)
+            threading.Thread(target=await_end, args=(key,), name="seance-stop", daemon=True).start()
 
     def opened(self, conversation: str | None, holder: Any) -> None:
         """Reports the conversation on display, if it is one that can be resumed."""
@@ -115,7 +140,9 @@ class Work:
         stored = internals.stored(conversation, holder)
         if stored.get("message_count"):
             self.titled = {conversation}
-            self.tell("conversation-open", conversation, title=stored.get("title"), cwd=internals.folder_of(conversation))
+            self.tell(
+                "conversation-open", conversation, title=stored.get("title"), cwd=internals.folder_of(conversation)
+            )
 
     def retitled(self, conversation: str, title: str) -> None:
         self.tell("title", conversation, title=title)
