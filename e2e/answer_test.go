@@ -149,7 +149,7 @@ seance answer api allow 2> allowed; seance send --raw api /yolo 2> raw; seance a
 		step(t, l, "two prompts at once are answered by their ids", func(t *testing.T) {
 			l.Write("other/file", "")
 			if ui == lab.Classic {
-				l.Run("seance", "send", "--raw", "api", "/btw do run "+untilFile("go")+" then run rm -rf ./other")
+				l.Run("seance", "send", "--raw", "api", "/bg do run "+untilFile("go")+" then run rm -rf ./other")
 				awaitCall(s, "run "+untilFile("go"))
 				asks(t, l, "api", "run rm -rf ./work")
 				l.Write("go", "")

@@ -97,7 +97,7 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 		})
 		step(t, l, "a side question leaves the row its own conversation", func(t *testing.T) {
 			own := s.AwaitState(status.Idle, "").SessionID
-			command("/btw do hold side")
+			command("/bg do hold side")
 			awaitCall(s, "hold side")
 			s.AwaitState(status.Idle, "1 background job")
 			equal(t, "the reply", l.Run("seance", "send", "--wait", "api", "do say mine"), "mine\n")
