@@ -84,13 +84,14 @@ func TestTypingNeedsNoTheme(t *testing.T) {
 				s.AwaitState(status.Idle, "")
 			}
 		})
+		config := func() string { return l.Read(".hermes/profiles/work/config.yaml") }
 		if len(skins) < 9 || !slices.Contains(skins, "ares") {
 			t.Fatalf("the skins are only %q", skins)
 		}
 		for _, skin := range append(skins, "words") {
 			step(t, l, "skin "+skin, func(t *testing.T) {
 				l.Run("seance", "send", "--raw", "api", "/skin "+skin)
-				l.Until("the skin", func() bool { return strings.Contains(l.Read(".hermes/profiles/work/config.yaml"), "skin: "+skin) }, s.Text)
+				l.Until("the skin", func() bool { return strings.Contains(config(), "skin: "+skin) }, config)
 				exits(t, l.Try("seance", "send", "--wait", "api", "do ask Which? then hold "+skin), 3, "Which?")
 				l.Run("seance", "answer", "api", skin+", please")
 				awaitCall(s, "hold "+skin)

@@ -54,13 +54,13 @@ func CommandIn(prompt string) string {
 }
 
 // GuardEnter adds white space where Enter would otherwise not submit: after a backslash, even
-// one followed by spaces, it starts a new line, and after a path or a slash command the TUI takes
-// a completion.
+// one followed by spaces, it starts a new line, and after a path or a lone slash command the TUI
+// takes a completion.
 func GuardEnter(prompt string) string {
 	switch lastWord := prompt[strings.LastIndexAny(prompt, " \t\n")+1:]; {
 	case strings.HasSuffix(strings.TrimRight(prompt, " \t"), `\`):
 		return prompt + "\n " // The TUI would drop a newline at the very end.
-	case strings.HasPrefix(prompt, "/"):
+	case strings.HasPrefix(prompt, "/") && lastWord == prompt:
 		return prompt + "\t" // After a space, it would offer the command's arguments.
 	case strings.ContainsAny(lastWord, "/@~"):
 		return prompt + " "

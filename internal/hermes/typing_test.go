@@ -9,3 +9,14 @@ func TestOrdinaryProseIsNoCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestWhiteSpaceIsAddedOnlyWhereEnterWouldNotSubmit(t *testing.T) {
+	for prompt, added := range map[string]string{
+		"plain words": "", "see ./notes": " ", `ends in \`: "\n ", "/skills": "\t",
+		"/skin ares": "", // The TUI would store the space as part of the name.
+	} {
+		if got := GuardEnter(prompt); got != prompt+added {
+			t.Errorf("%q is typed as %q", prompt, got)
+		}
+	}
+}
