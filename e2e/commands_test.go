@@ -74,6 +74,14 @@ func TestSlashCommands(t *testing.T) {
 				t.Fatalf("Hermes did not compress first:\n%s", explained)
 			}
 		})
+		step(t, l, "a side question is no turn of the row's, even as it starts", func(t *testing.T) {
+			command("/btw do hold side")
+			awaitCall(s, "hold side")
+			s.AwaitState(status.Idle, "1 background job")
+			l.Model.Open("side")
+			s.AwaitRow("its end", func(row status.Row) bool { return row.Background == 0 })
+			lacks(t, l.Run("seance", "explain", "-n", "8", "work"), "start-up")
+		})
 		step(t, l, "a dialog needs input", func(t *testing.T) {
 			command("/new")
 			s.AwaitState(status.NeedsInput, "Waiting for user input")

@@ -87,6 +87,8 @@ func (s Signal) answers(p Prompt) bool {
 	switch {
 	case s.Request.Handle != "":
 		return p.Handle == s.Request.Handle
+	case s.Kind == InputResolved && p.Handle != "": // Its own hook follows, and tells whose answer it took.
+		return false
 	case s.Kind == PostToolUse && s.FromPlugin: // A tool with no id may be any of several.
 		return p.key == s.Key && (s.Key != "" || s.Ask == p.Kind)
 	}

@@ -42,6 +42,16 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 	}.check(t, AgentHermes)
 }
 
+func TestAPromptThatThePluginNamedWaitsForItsOwnHook(t *testing.T) {
+	named := func(s *Signal) { s.Request.Handle = "h" }
+	request, resolved := with(hook(ApprovalRequest, "t"), named), with(twin, func(s *Signal) { s.Kind = InputResolved })
+	stories{
+		"the general hook does not close it": {start, request, twin, resolved, "needs_input Pending approval", with(hook(ApprovalResponse, "t"), named), "running"},
+		"one without the name does":          {start, request, hook(ApprovalResponse, "t"), "running"},
+		"it closes its own":                  {start, twin, resolved, "running"},
+	}.check(t, AgentHermes)
+}
+
 func TestWhatACommandChanges(t *testing.T) {
 	withdrawn := func(want bool) fact {
 		return has(func(v View) bool { return v.Results[len(v.Results)-1].Withdrawn }, want)

@@ -33,6 +33,8 @@ class Work:
 
     def annotate(self, event: Event, given: dict[str, Any]) -> None:
         name = event["event"]
+        if name in ("session-start", "prompt-submit"):
+            event["side"] = internals.is_side(event.get("session_id", ""))
         if name == "prompt-submit" and event.get("turn_id"):
             self.annotate_start(event)
         elif name in ("api-response", "session-end") and (turn := self.reporting.turns.get(event.get("turn_id", ""))):
@@ -43,7 +45,6 @@ class Work:
     def annotate_start(self, event: Event) -> None:
         turn_id, conversation = event["turn_id"], event.get("session_id", "")
         turn = self.reporting.begin_turn(turn_id)
-        event["side"] = internals.is_side(conversation)
         event["chat_id"] = internals.logical_conversation(conversation)
         if turn.agent is not None:
             event["handle"], event["takes_orders"] = turn.handle, True
