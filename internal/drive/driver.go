@@ -177,6 +177,8 @@ func (d *Driver) Reply() (string, error) {
 		return "", fmt.Errorf("the session runs %s, which does not report its replies; see `seance peek`", view.Agent)
 	case len(view.Results) == 0:
 		return "", errors.New("the session has not finished a turn yet")
+	case view.Results[len(view.Results)-1].Withdrawn:
+		return "", errors.New("the last turn was undone, or belongs to a conversation that the session has left")
 	}
 	return replyOf(view.Results[len(view.Results)-1])
 }

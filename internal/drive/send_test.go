@@ -43,7 +43,10 @@ func TestOnlyTheLastTurnsReplyIsGiven(t *testing.T) {
 			t.Errorf("after %+v the reply is %q", test.last, reply)
 		}
 	}
-	_, err := driverOf(status.View{}).Reply()
+	earlier.Withdrawn = true
+	_, err := driverOf(status.View{Results: []status.Result{earlier}}).Reply()
+	checkFailure(t, err, control.ExitError, "undone")
+	_, err = driverOf(status.View{}).Reply()
 	checkFailure(t, err, control.ExitError, "not finished a turn")
 }
 
