@@ -19,7 +19,7 @@ type cell struct {
 
 type row struct {
 	cells   []cell // Only as far as the row has been written.
-	printed bool   // Some of it was written while the program took no paste.
+	printed bool   // It was last written while the program took no paste.
 }
 
 type position struct{ X, Y int }

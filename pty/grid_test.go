@@ -69,7 +69,7 @@ func TestAColoursNumbersAreNoAttributes(t *testing.T) {
 
 func TestARowWrittenOutsideAnInputIsKnownUntilErased(t *testing.T) {
 	screen := drawn("gone\r\nsaid\r\nsaid\r\nerased\r\x1b[K\x1b[?2004hpanel\r\npanel")
-	if shot := screen.Snapshot(); shot.Printed != 2 {
+	if shot := screen.Snapshot(); !slices.Equal(shot.Printed, []bool{true, true, false, false}) {
 		t.Fatalf("got %+v", shot)
 	}
 }

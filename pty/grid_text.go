@@ -100,7 +100,7 @@ func (g *grid) put(c cell, width int) {
 		g.insertCells(width)
 	}
 	r := &g.rows[g.Y]
-	r.printed = r.printed || !g.takesPaste
+	r.printed = !g.takesPaste
 	cells := r.span(g.X, g.X+width)
 	c.attributes = g.attributes
 	cells[0] = c

@@ -6,8 +6,7 @@ import "strings"
 type Snapshot struct {
 	Lines   []string // Without trailing spaces.
 	Columns int
-	// Printed counts the rows down to the lowest that was written while the program took no paste.
-	Printed int
+	Printed []bool // Whether each line was last written while the program took no paste.
 
 	// The cursor is the terminal's or, while that is hidden, one that the program has drawn.
 	CursorRow, CursorColumn int
@@ -35,11 +34,10 @@ func (s *Screen) Snapshot() (shot Snapshot) {
 			CursorShown: !modes[modeCursor], TakesPaste: modes[modePaste], Alternate: modes[modeAlternate],
 			Title: s.sequences.title, Lost: s.lost,
 		}
+		shot.Printed = make([]bool, len(shot.Lines))
 		for row := range shot.Lines {
 			shot.Lines[row] = strings.TrimRight(s.text(row, 0, len(s.grid.rows[row].cells), 0), " ")
-			if s.grid.rows[row].printed {
-				shot.Printed = row + 1
-			}
+			shot.Printed[row] = s.grid.rows[row].printed
 		}
 		s.describeCursor(&shot)
 	})

@@ -42,19 +42,31 @@ func isRule(line string, columns int) bool {
 	return strings.HasPrefix(line, "─") && ansi.StringWidth(line) >= columns-slack
 }
 
-// classicTop returns the first row of the classic UI's input, or -1. The UI prints the transcript
-// with bracketed paste off, so the rows below shot.Printed are the only ones that the model cannot write.
+// transcriptEnd returns the row under the last one above this that may be the model's. The UI prints
+// the transcript with bracketed paste off, and draws all else with it on.
+func transcriptEnd(shot pty.Snapshot, row int) int {
+	for row > 0 && !shot.Printed[row-1] {
+		row--
+	}
+	return row
+}
+
+// classicTop returns the first row of the classic UI's input, or -1.
 func classicTop(shot pty.Snapshot) int {
 	if shot.Alternate || shot.Lost || !shot.CursorShown { // It is hidden during a redraw.
 		return -1
 	}
-	for top := shot.CursorRow; top > shot.Printed; top-- {
+	highest := transcriptEnd(shot, shot.CursorRow)
+	if shot.CursorColumn > 0 { // It is in the input, which newer Hermes sometimes redraws with paste off.
+		highest = min(highest, max(0, shot.CursorRow-inputRows))
+	}
+	for top := shot.CursorRow; top > highest; top-- {
 		if isRule(shot.Lines[top-1], shot.Columns) {
 			return top
 		}
 	}
 	// When a draft exactly fills its last row, the cursor is left in the corner of all that is drawn.
-	for top := shot.CursorRow + 1; top < len(shot.Lines) && top > shot.Printed && shot.CursorColumn == 0; top++ {
+	for top := shot.CursorRow + 1; top < len(shot.Lines) && shot.CursorColumn == 0 && !shot.Printed[top-1]; top++ {
 		if isRule(shot.Lines[top-1], shot.Columns) {
 			return top
 		}
@@ -101,7 +113,7 @@ func (r *Reader) readClassic(shot pty.Snapshot, top int, touch pty.Touch) Readin
 
 // hasPanel reports whether a picker or palette, which takes Enter for itself, is above the input.
 func hasPanel(shot pty.Snapshot, top int) bool {
-	return slices.ContainsFunc(shot.Lines[shot.Printed:top], func(line string) bool {
+	return slices.ContainsFunc(shot.Lines[transcriptEnd(shot, top-1):top], func(line string) bool {
 		return strings.HasPrefix(line, "╭") || strings.HasPrefix(line, "│")
 	})
 }

@@ -36,6 +36,8 @@ func TestWhatTheReaderMakesOfRareScreens(t *testing.T) {
 		"a draft below the cursor":     {[]string{idle, "!" + classic("❯ |\nsecond")}, "idle typable draft"},
 		"a title that the model set":   {[]string{idle, "\x1b]0;⚠ said the model\a\n|"}, ""},
 		"while it prints":              {[]string{classic("⚠ ❯ |") + "\x1b[?2004l"}, ""},
+		"drawn with paste off":         {[]string{"\x1b[?2004l" + idle + "\x1b[?2004h"}, "idle typable"},
+		"then a picker":                {[]string{"\x1b[?2004l" + idle + "\x1b[?2004h\x1b[H╭─╮\x1b[K\n│ │\x1b[K\n╰─╯\x1b[K" + idle}, "needs_input question"},
 		"no rule":                      {[]string{"⚠ ❯ |"}, ""},
 
 		"an unknown title":           {[]string{tui("✺", bar+" ❯ |")}, ""},
