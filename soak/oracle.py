@@ -13,8 +13,8 @@ import time
 from typing import Any
 
 SAMPLE_EVERY = 0.01
-# After a longer gap between two samples, nothing is claimed of the time between them.
-BLIND_AFTER = 0.05
+# A sample stands for no longer than this, so time for which a busy machine stalls Hermes is not judged.
+SAMPLE_LIFE = 0.02
 WRITE_EVERY = 0.1
 
 TUI = "tui_gateway.server"
@@ -100,7 +100,7 @@ def find_ui() -> Classic | Backend:
             return Classic(cli)
         if find(TUI, "_sessions"):
             return Backend(sys.modules[TUI])
-        time.sleep(BLIND_AFTER)
+        time.sleep(WRITE_EVERY)
 
 
 def sample(ui: Classic | Backend) -> tuple[str, str]:
@@ -121,9 +121,8 @@ def watch() -> None:
     while not ui.leaving():
         time.sleep(SAMPLE_EVERY)
         now, state = time.time(), sample(ui)
-        blind = now - last > BLIND_AFTER
-        if blind or state != seen or now - start > WRITE_EVERY:
-            end = last if blind else now
+        end = min(now, last + SAMPLE_LIFE)
+        if end < now or state != seen or now - start > WRITE_EVERY:
             write(kind="span", start=start, end=end, state=seen[0], why=seen[1])
             seen, start = state, now
         last = now
