@@ -57,23 +57,24 @@ class Classic:
             return "turn"
         return "command" if self.has_line or not self.cli._pending_input.empty() else ""
 
+    def is_sure_of_idleness(self) -> bool:
+        return True
+
 
 class Backend:
     """The TUI's backend. The dialogs that its front end draws cannot be seen from here."""
 
     def __init__(self, server: Any) -> None:
         self.server = server
-        self.commands: list[None] = []
+        self.requests: list[Any] = []
         handle = server.handle_request
 
         def handle_request(request: dict[str, Any]) -> Any:
-            if request.get("method") not in COMMANDS:
-                return handle(request)
-            self.commands.append(None)
+            self.requests.append(request.get("method"))
             try:
                 return handle(request)
             finally:
-                self.commands.pop()
+                self.requests.remove(request.get("method"))
 
         server.handle_request = handle_request
 
@@ -91,7 +92,10 @@ class Backend:
         sessions = list(self.server._sessions.values())
         if any(session.get("running") or session.get("queued_prompt") for session in sessions):
             return "turn"
-        return "command" if self.commands else ""
+        return "command" if any(method in COMMANDS for method in self.requests) else ""
+
+    def is_sure_of_idleness(self) -> bool:
+        return not self.requests  # A prompt that the front end has taken may wait behind one.
 
 
 def find_ui() -> Classic | Backend:
@@ -111,7 +115,7 @@ def sample(ui: Classic | Backend) -> tuple[str, str]:
     delegations = list((find("tools.async_delegation", "_records") or {}).values())
     if any(delegation["status"] in ("running", "finalizing") for delegation in delegations):
         return "running", "subagent"
-    return "idle", ""
+    return "idle" if ui.is_sure_of_idleness() else "", ""
 
 
 def watch() -> None:
@@ -123,7 +127,8 @@ def watch() -> None:
         now, state = time.time(), sample(ui)
         end = min(now, last + SAMPLE_LIFE)
         if end < now or state != seen or now - start > WRITE_EVERY:
-            write(kind="span", start=start, end=end, state=seen[0], why=seen[1])
+            if seen[0]:
+                write(kind="span", start=start, end=end, state=seen[0], why=seen[1])
             seen, start = state, now
         last = now
     write(kind="leaving", why=ui.leaving())
