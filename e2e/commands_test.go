@@ -5,6 +5,7 @@ package e2e
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -82,12 +83,23 @@ func TestSlashCommands(t *testing.T) {
 			s.AwaitRow("its end", func(row status.Row) bool { return row.Background == 0 })
 			lacks(t, l.Run("seance", "explain", "-n", "8", "work"), "start-up")
 		})
+		step(t, l, "it is not done until each job's result has had its turn", func(t *testing.T) {
+			job := `tool terminal {"command": "` + untilFile("jobs") + `; : NAME", "background": true, "notify_on_complete": true} then `
+			before := s.AwaitState(status.Idle, "").Tokens
+			s.Submit("do " + strings.Replace(job, "NAME", "a", 1) + strings.Replace(job, "NAME", "b", 1) + "hold jobs")
+			awaitCall(s, "hold jobs")
+			l.Write("jobs", "")
+			s.AwaitRow("the jobs' end", func(row status.Row) bool { return row.Background == 0 && row.Tokens == before+2*1010 })
+			l.Model.Open("jobs")
+			equal(t, "the calls when it was first idle", (s.AwaitState(status.Idle, "").Tokens-before)/1010, 5)
+			went(t, s, "running idle")
+		})
 		step(t, l, "a dialog needs input", func(t *testing.T) {
 			command("/new")
 			s.AwaitState(status.NeedsInput, "Waiting for user input")
 			exits(t, l.Try("seance", "send", "work", "y"), 3, "nothing was typed")
 			s.Press(map[string]string{lab.Classic: "3", lab.TUI: "n"}[ui])
-			equal(t, "the reply", s.AwaitState(status.Idle, "").Reply, "roomy")
+			equal(t, "the reply", s.AwaitState(status.Idle, "").Reply, "finished")
 		})
 		step(t, l, "a branch is the row's conversation at once", func(t *testing.T) {
 			first := s.Row().SessionID
@@ -125,6 +137,7 @@ func TestSlashCommands(t *testing.T) {
 				s.Press("1")
 			}
 			s.AwaitRow("no reply", func(row status.Row) bool { return row.State == status.Idle && row.Reply == "" })
+			lacks(t, l.Try("seance", "peek", "--reply", "work").Stdout, "mistaken")
 		})
 	})
 }

@@ -129,6 +129,9 @@ func (m *Machine) turnFor(s Signal) *turn {
 }
 
 func (m *Machine) applyToTurn(t *turn, s Signal) {
+	if s.Followed {
+		t.then = cmp.Or(t.then, HandOver)
+	}
 	switch s.Kind {
 	case PromptSubmit:
 		if s.Turn == "" {

@@ -103,7 +103,7 @@ type Signal struct {
 	Open    []string // Resync: the turns that are still open.
 
 	TimedOut  bool   // Nobody answered the prompt that this closes.
-	Followed  bool   // The work or job that ends starts a turn.
+	Followed  bool   // A turn will follow the turn, work or job that ends.
 	InTurn    bool   // The work is part of a turn, which may have had no hook yet.
 	Stopping  bool   // That turn was told to stop before its first hook, and ends with the work unless one comes.
 	Work      string // What Hermes is busy with, as a row shows it.

@@ -38,6 +38,7 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 		"it shows for its conversation":    {start, end, inChat("d", next), compress, chats("c running Compressing", "d running"), compressed, chats("c idle completed", "d running")},
 		"a turn may follow it":             {compress, with(compressed, followed), held(HandOver), 3 * second, "idle"},
 		"as does a prompt typed meanwhile": {compress, enter, compressed, held(TypedPrompt)},
+		"or one that Hermes has waiting":   {start, with(end, followed), held(HandOver), second, "idle completed"},
 		"or queued before":                 {start, queueing, enter, goalReply, end, judge, judged(GoalDone), held(TypedPrompt)},
 	}.check(t, AgentHermes)
 }

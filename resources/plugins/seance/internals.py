@@ -92,11 +92,18 @@ def tui_session(conversation: Any) -> tuple[str, dict[str, Any]] | None:
     return None
 
 
+def results_wait() -> bool:
+    results = getattr(loaded("tools.process_registry", "process_registry"), "completion_queue", None)
+    return results is not None and not results.empty()
+
+
 class Turn:
     """The turn on whose behalf the caller runs. Hermes often ends one with no hook."""
 
     def __init__(self) -> None:
         self.handle = os.urandom(12).hex()
+        self.panel: Panel | None = None  # The classic UI's, if there is one.
+        self.results_waited = False  # The TUI keeps taking them off the queue for an instant.
         context = current_context()
         self.context = context if hasattr(context, "closed") else None
         self.frames: list[FrameType] = []  # Innermost first.
@@ -115,8 +122,10 @@ class Turn:
 
     def ending(self) -> dict[str, Any] | None:
         """Returns what is known of the turn's end, or None while it goes on."""
+        with trace.contained:
+            self.results_waited = self.results_waited or results_wait()
         if self.context is not None:
-            return {} if self.context.closed else None
+            return {"followed": self.is_followed()} if self.context.closed else None
         if not self.frames:
             return None
         # Only a frame that has returned can be cleared. Looking for it in sys._current_frames()
@@ -126,16 +135,27 @@ class Turn:
         except RuntimeError:
             return None
         left = self.frames[0].f_locals
-        return {"interrupted": "_interrupt_text" in left, "finish_reason": str(left.get("finish_reason"))}
+        cause = {"interrupted": "_interrupt_text" in left, "finish_reason": str(left.get("finish_reason"))}
+        return {**cause, "followed": self.is_followed()}
 
-    def stop(self, panel: Panel | None) -> None:
+    def is_followed(self) -> bool:
+        """Returns whether a prompt, or the result of a job or subagent, waits for a turn after this one."""
+        with trace.contained:
+            waiting = self.results_waited or results_wait()
+            if found := tui_session(getattr(self.agent, "session_id", None)):
+                return waiting or bool(found[1].get("queued_prompt"))
+            if self.panel is not None:
+                return waiting or not self.panel.cli._pending_input.empty()
+        return False
+
+    def stop(self) -> None:
         """Does what each UI does for Ctrl-C in a turn."""
         if found := tui_session(self.agent.session_id):
             loaded(TUI, "_methods")["session.interrupt"]("seance", {"session_id": found[0]})
             return
         getattr(self.agent, "hard_interrupt", self.agent.interrupt)()
-        if panel is not None and panel.cli.agent is self.agent:
-            panel.cli._clear_active_overlays_for_interrupt()
+        if self.panel is not None and self.panel.cli.agent is self.agent:
+            self.panel.cli._clear_active_overlays_for_interrupt()
 
 
 # Facts

@@ -38,6 +38,7 @@ class Work:
         if name == "prompt-submit" and event.get("turn_id"):
             self.annotate_start(event)
         elif name in ("api-response", "session-end") and (turn := self.reporting.turns.get(event.get("turn_id", ""))):
+            event["followed"] = name == "session-end" and turn.is_followed()
             self.add_usage(event, turn.agent)
         elif name == "llm-complete" and internals.pursues_goal(event.get("session_id")):
             event["goal"] = "active"
@@ -45,6 +46,7 @@ class Work:
     def annotate_start(self, event: Event) -> None:
         turn_id, conversation = event["turn_id"], event.get("session_id", "")
         turn = self.reporting.begin_turn(turn_id)
+        turn.panel = self.prompts.panel
         event["chat_id"] = internals.logical_conversation(conversation)
         if turn.agent is not None:
             event["handle"], event["takes_orders"] = turn.handle, True
@@ -57,7 +59,7 @@ class Work:
         if turn.ending() is not None:
             return Applied.LATE
         if order == "stop":
-            turn.stop(self.prompts.panel)
+            turn.stop()
             self.prompts.dismiss(turn_id)
         else:
             self.reporting.repeat_turn(turn_id)
