@@ -128,9 +128,11 @@ func TestNoOutputFreezesTheRowOrHoldsUpTheExit(t *testing.T) {
 
 func TestTheMonitorRetiresTheFolderOfAKilledWrapper(t *testing.T) {
 	l := standIn(t)
-	terminal := l.Start("hermes", "sh", "-c", `trap '' HUP; echo "$SEANCE_PIPE" > pipe; exec sleep 60`)
+	terminal := l.Start("hermes", "sh", "-c", `trap '' HUP; echo $PPID > monitor; echo "$SEANCE_PIPE" > pipe; exec sleep 60`)
 	folder := filepath.Dir(awaitFile(l, "pipe"))
 	l.Until("a row", func() bool { return len(l.PS()) == 1 })
+	// On macOS, the terminal that it must put right cannot be reached through /dev/tty.
+	lacks(t, l.Run("sh", "-c", "readlink /proc/"+awaitFile(l, "monitor")+"/fd/*"), "/dev/tty")
 	l.Check(terminal.Command.Process.Signal(syscall.SIGKILL))
 	l.Until("the folder to go, with no command looking", func() bool { return !l.Exists(folder) })
 	equal(t, "the ending", l.PS("-a")[0].Ending, status.Crashed)

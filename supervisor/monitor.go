@@ -37,7 +37,8 @@ func (l launch) startMonitor(outer *pty.Terminal, relay *pty.Relay, env []string
 	}
 	unix.CloseOnExec(ends[0])
 	defer unix.Close(ends[1])
-	terminal, _ := unix.Dup(outer.Fd())
+	// Not our /dev/tty, which on macOS means the terminal of whoever uses it: to the monitor, the new one.
+	terminal, _ := unix.Dup(unix.Stdout)
 	defer unix.Close(terminal)
 
 	follower := relay.Follower().Fd()
