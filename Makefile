@@ -1,4 +1,6 @@
 PREFIX ?= $(HOME)/.local
+# zsh and sh leave the tilde of PREFIX=~/x as it is, and a folder named ~ is dangerous to remove.
+override PREFIX := $(patsubst ~,$(HOME),$(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 VERSION ?= 0.2.0
 export CGO_ENABLED = 0
 

@@ -48,7 +48,7 @@ func TestMakeInstallLeavesTheSeanceAppAndUpgradesItself(t *testing.T) {
 
 	// The first release put the binary itself there.
 	l.Run("cp", "clone/resources/bin/seance", ".local/bin/seance")
-	makeAtHome(l, "install")
+	makeAtHome(l, "install 'PREFIX=~/.local'") // As zsh passes it.
 	equal(t, "what is in its place", l.Run("readlink", ".local/bin/seance"), "../lib/seance/seance\n")
 	makeAtHome(l, "uninstall")
 	equal(t, "the programs that are left", l.Run("find", ".local/bin", ".local/lib", "-mindepth", "1"), "")

@@ -15,7 +15,8 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
 	packaging/share.sh resources/bin/seance "$tree/share"
 	mkdir -p "$tree/share/doc/seance"
 	cp -R README.md docs "$tree/share/doc/seance"
-	tar -czf "$tree.tar.gz" -C "$dist" "$name"
+	# Otherwise the tar of macOS adds a ._ file for each that has attributes.
+	COPYFILE_DISABLE=1 tar -czf "$tree.tar.gz" -C "$dist" "$name"
 	if [ "$os" = linux ]; then
 		for packager in deb rpm; do
 			(cd "$tree" && go run "$nfpm" package --config "$recipe" --packager $packager --target ..)
