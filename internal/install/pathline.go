@@ -84,9 +84,9 @@ func isWholeBody(above, below []string) bool {
 	above = slices.Clone(above)
 	slices.Reverse(above)
 	previous, next := firstCode(above), firstCode(below)
-	continued := regexp.MustCompile(`(&&|\|\||\\)$`).MatchString(previous)
-	opens := regexp.MustCompile(`(\b(then|else|do)|[{(])$`).MatchString(previous)
-	closes := regexp.MustCompile(`^((fi|else|elif|done)\b|[})])`).MatchString(next)
+	continued := regexp.MustCompile(`(&&|\||\\)$`).MatchString(previous)
+	opens := regexp.MustCompile(`(\b(if|elif|while|until|then|else|do)|[{(])$`).MatchString(previous)
+	closes := regexp.MustCompile(`^((fi|then|else|elif|do|done)\b|[})])`).MatchString(next)
 	return continued || opens && closes
 }
 

@@ -31,6 +31,8 @@ func TestTakingOutOurLineLeavesValidCode(t *testing.T) {
 		"if a; then\n S #M\n S #M\nfi\n":            "if a; then\n :\nfi\n",
 		"f() {\n  S #M\n}\n":                        "f() {\n  :\n}\n",
 		"for a in b; do\n  S #M\ndone\n":            "for a in b; do\n  :\ndone\n",
+		"if\n  S #M\nthen a; fi\n":                  "if\n  :\nthen a; fi\n",
+		"a |\n  S #M\n":                             "a |\n  :\n",
 		"a &&\n  S #M\nb\n":                         "a &&\n  :\nb\n",
 		"a && \\\n  S #M\nb\n":                      "a && \\\n  :\nb\n",
 		"if a; then S #M\nfi\n":                     "if a; then :\nfi\n",
