@@ -2,10 +2,12 @@ package store
 
 import (
 	"fmt"
+	"hash/fnv"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,15 +52,26 @@ func TestFormatOneOpensWhole(t *testing.T) {
 
 func TestALiveSessionOfFormatOneIsListed(t *testing.T) {
 	store := temporary(t)
-	w := &Journal{ID: "0a1b2c3d", store: store}
-	check(t, w.Publish())
-	defer w.Close()
-	sample, err := os.ReadFile("testdata/format1/journal")
+	// The place and the lock are spelled out, since a wrapper that is running cannot change them.
+	machine := fnv.New32a()
+	machine.Write(machineIdentity())
+	path := fmt.Sprintf("%s/seance/%08x/live/0a1b2c3d", os.Getenv("XDG_STATE_HOME"), machine.Sum32())
+	check(t, os.CopyFS(path, os.DirFS("testdata/format1")))
+	held, err := os.Open(path)
 	check(t, err)
-	_, err = w.file.WriteString(strings.Replace(string(sample), `"exited"`, `"running"`, 1))
+	check(t, syscall.Flock(int(held.Fd()), syscall.LOCK_EX))
+	sample, err := os.ReadFile(path + "/journal")
 	check(t, err)
-	if session, err := store.Find("api"); session.State != status.Running || session.Agent != "hermes" || session.Handle() != w.ID {
+	check(t, os.WriteFile(path+"/journal", []byte(strings.Replace(string(sample), `"exited"`, `"running"`, 1)), 0o600))
+	listing, err := store.List(false)
+	check(t, err)
+	listing.RetireDead()
+	if session, err := store.Find("api"); session.State != status.Running || session.Agent != "hermes" || session.Handle() != "0a1b2c3d" {
 		t.Fatalf("got %+v, %v", session, err)
+	}
+	check(t, held.Close())
+	if session, err := store.Find("api"); session.Ending != status.CutOff || !session.MidTurn {
+		t.Fatalf("once its boot is over, got %+v, %v", session, err)
 	}
 }
 
