@@ -12,6 +12,8 @@ type Command struct {
 	// OneShot is true if it prints an answer and exits, with no UI. `chat -q` alone does not count:
 	// in newer versions it opens a UI.
 	OneShot bool
+	// NoChat is true for what is known never to take a typed prompt: a chore, a one-shot or a server.
+	NoChat bool
 	// UI is a surface, or "" if the environment and the config decide.
 	UI string
 	// Resume is what --resume names: a conversation's id, its title, or "latest".
@@ -60,6 +62,7 @@ func ParseCommand(args []string) Command {
 		Resume:    line.options["--resume"],
 		Continues: line.has("--continue"),
 	}
+	command.NoChat = !command.Converses || command.OneShot || line.serves()
 	if line.has("--cli") {
 		command.UI = SurfaceClassic
 	} else if line.has("--tui") {
@@ -148,6 +151,14 @@ func (c *commandLine) converses() bool {
 		return true
 	}
 	return slices.Contains(conversingActions, c.subcommand+" "+c.action())
+}
+
+// serves reports whether the subcommand's conversations, if it has any, are not on this terminal.
+func (c *commandLine) serves() bool {
+	if c.doubtful || c.subcommand == "chat" || c.subcommand == "sessions" {
+		return false
+	}
+	return slices.Contains(hosts, c.subcommand) || slices.Contains(chores, c.subcommand)
 }
 
 // action returns the word that follows the subcommand, or "".

@@ -27,6 +27,19 @@ func TestOnlyWhatIsKnownToHoldNoConversationIsSaidTo(t *testing.T) {
 	}
 }
 
+func TestWhatNeverTakesATypedPrompt(t *testing.T) {
+	for want, lines := range map[bool][]string{
+		true:  {"--version", "sessions list", "-z hi", "acp", "-p work desktop", "webapp", "dashboard", "gateway", "cron run 1"},
+		false: {"", "--tui", "chat -q hi", "sessions browse", "-c acp", "unheard-of", "--unheard-of acp"},
+	} {
+		for _, line := range lines {
+			if got := ParseCommand(strings.Fields(line)).NoChat; got != want {
+				t.Errorf("hermes %s: no chat is %v, want %v", line, got, want)
+			}
+		}
+	}
+}
+
 func TestWhatAChatAsksFor(t *testing.T) {
 	for line, want := range map[string]Command{
 		"":                                {},
@@ -46,7 +59,7 @@ func TestWhatAChatAsksFor(t *testing.T) {
 		"-c":                              {Continues: true},
 		"chat --continue a title --cli":   {Continues: true, UI: SurfaceClassic},
 	} {
-		want.Converses = true
+		want.Converses, want.NoChat = true, want.OneShot
 		if got := ParseCommand(strings.Fields(line)); got != want {
 			t.Errorf("hermes %s: got %+v, want %+v", line, got, want)
 		}

@@ -38,16 +38,32 @@ func (p Profile) Command(rest string) string {
 
 // homes returns the home that the environment names, and the root above all profiles.
 func homes() (named, root string) {
+	named, _ = filepath.Abs(cmp.Or(strings.TrimSpace(os.Getenv("HERMES_HOME")), nativeRoot()))
+	return named, rootAbove(named)
+}
+
+func nativeRoot() string {
 	user, _ := os.UserHomeDir()
-	native := filepath.Join(user, ".hermes")
-	named, _ = filepath.Abs(cmp.Or(strings.TrimSpace(os.Getenv("HERMES_HOME")), native))
-	switch {
-	case strings.HasPrefix(named, native+"/"):
-		return named, native
-	case ProfileAt(named).Name != DefaultProfile:
-		return named, filepath.Dir(filepath.Dir(named))
+	return filepath.Join(user, ".hermes")
+}
+
+func rootAbove(home string) string {
+	switch native := nativeRoot(); {
+	case strings.HasPrefix(home, native+"/"):
+		return native
+	case ProfileAt(home).Name != DefaultProfile:
+		return filepath.Dir(filepath.Dir(home))
 	}
-	return named, named
+	return home
+}
+
+// choice returns the arguments that choose the profile, once HERMES_HOME names its home. Hermes
+// looks a name up from the root, so any other home inside ~/.hermes must go without.
+func (p Profile) choice() []string {
+	if root := rootAbove(p.Home); p.Home != root && p.Home != filepath.Join(root, "profiles", p.Name) {
+		return nil
+	}
+	return []string{"-p", p.Name}
 }
 
 // ChosenProfile returns the profile that Hermes will use for these arguments.

@@ -59,8 +59,8 @@ func holdsNoSecret(value string) bool { return mask.Prose(value, longestValue) =
 
 // ChatArguments returns the arguments that open a conversation, or a new one for "". The profile
 // and the UI are spelled out, since the user's defaults may have changed since.
-func ChatArguments(profile, surface, conversation string, options []string) []string {
-	args := []string{"-p", profile, "chat"}
+func ChatArguments(profile Profile, surface, conversation string, options []string) []string {
+	args := append(profile.choice(), "chat")
 	if surface == SurfaceClassic || surface == SurfaceTUI {
 		args = append(args, "--"+surface)
 	}

@@ -31,18 +31,32 @@ func TestOnlyOptionsThatShapeTheConversationAreRepeated(t *testing.T) {
 		if got := strings.Join(kept, "|"); got != want {
 			t.Errorf("of %q, %q is repeated, want %q", line, got, want)
 		}
-		if again := Repeatable(ChatArguments("coder", SurfaceTUI, "20260101_1", kept)); !slices.Equal(again, kept) {
+		if again := Repeatable(ChatArguments(ProfileAt("/h/profiles/coder"), SurfaceTUI, "20260101_1", kept)); !slices.Equal(again, kept) {
 			t.Errorf("reopening twice turns %q into %q", kept, again)
 		}
 	}
 }
 
 func TestAConversationIsReopenedAsItWas(t *testing.T) {
-	args := ChatArguments("coder", SurfaceTUI, "20260101_1", []string{"--model=x", "--yolo"})
+	args := ChatArguments(ProfileAt("/h/profiles/coder"), SurfaceTUI, "20260101_1", []string{"--model=x", "--yolo"})
 	if got, want := strings.Join(args, " "), "-p coder chat --tui --resume 20260101_1 --model=x"; got != want {
 		t.Errorf("the arguments are %q, want %q", got, want)
 	}
-	if got, want := strings.Join(ChatArguments("default", "", "", nil), " "), "-p default chat"; got != want {
+	if got, want := strings.Join(ChatArguments(Profile{Name: DefaultProfile}, "", "", nil), " "), "-p default chat"; got != want {
 		t.Errorf("with nothing known, the arguments are %q, want %q", got, want)
+	}
+}
+
+func TestEveryHomeIsReopenedWhereItWas(t *testing.T) {
+	user := t.TempDir()
+	t.Setenv("HOME", user)
+	for _, home := range []string{".hermes", ".hermes/profiles/a", ".hermes/other", ".hermes/other/profiles/a", "other", "other/profiles/a"} {
+		want := ProfileAt(user + "/" + home)
+		t.Setenv("HERMES_HOME", want.Home)
+		for _, args := range [][]string{ChatArguments(want, "", "", nil), LookUpArguments(want, "1")} {
+			if got := ChosenProfile(args); got != want {
+				t.Errorf("%q choose %v, want %v", args, got, want)
+			}
+		}
 	}
 }

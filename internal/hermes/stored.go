@@ -8,8 +8,8 @@ import (
 
 // LookUpArguments make Hermes print a conversation. Asked to resume one that it lacks, it would
 // open a blank one instead, and exit with 0 either way.
-func LookUpArguments(profile, conversation string) []string {
-	return []string{"-p", profile, "sessions", "export", "--session-id=" + conversation, "-"}
+func LookUpArguments(profile Profile, conversation string) []string {
+	return append(profile.choice(), "sessions", "export", "--session-id="+conversation, "-")
 }
 
 // SaysMissing reads what LookUpArguments printed. Versions word it differently, but all name the

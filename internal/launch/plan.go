@@ -63,8 +63,7 @@ func checkFolder(dir string) error {
 
 // checkTrackable refuses what would never get a row that takes a prompt.
 func checkTrackable(args []string) error {
-	command := hermes.ParseCommand(args)
-	if !command.Converses || command.OneShot || hermes.Service(append([]string{"hermes"}, args...)) != "" {
+	if hermes.ParseCommand(args).NoChat {
 		return errors.New("with these arguments Hermes never takes a prompt; run it directly")
 	}
 	settings, err := config.Load()

@@ -57,11 +57,15 @@ func ToResume(stored store.Store, history []store.Session, query string) (store.
 // isHermes counts the first release's rows, which name no agent.
 func isHermes(s store.Session) bool { return s.Agent == "" || s.Agent == status.AgentHermes }
 
+func profileOf(ended store.Session) hermes.Profile {
+	return hermes.Profile{Name: ended.Profile, Home: ended.Origin().HermesHome}
+}
+
 func planFor(ended store.Session) Plan {
 	origin := ended.Origin()
 	return Plan{
 		Name: ended.Name, Dir: ended.Cwd,
-		Args: hermes.ChatArguments(ended.Profile, ended.Surface, ended.SessionID, origin.Args),
+		Args: hermes.ChatArguments(profileOf(ended), ended.Surface, ended.SessionID, origin.Args),
 		Env:  []string{"HERMES_HOME=" + origin.HermesHome, session.ResumedVariable + "=" + ended.SessionID},
 	}
 }
@@ -70,7 +74,7 @@ func planFor(ended store.Session) Plan {
 func checkRemains(ctx context.Context, ended store.Session) error {
 	origin := ended.Origin()
 	if err := checkFolder(ended.Cwd); err != nil && ended.SessionID != "" {
-		elsewhere := hermes.Profile{Name: ended.Profile}.Command("--resume " + text.ShellWord(ended.SessionID))
+		elsewhere := profileOf(ended).Command("--resume " + text.ShellWord(ended.SessionID))
 		return fmt.Errorf("%w; `%s` reopens the conversation in another", err, elsewhere)
 	} else if err != nil {
 		return err
@@ -79,7 +83,7 @@ func checkRemains(ctx context.Context, ended store.Session) error {
 		return fmt.Errorf("its profile has gone: %w", err)
 	}
 	if ended.SessionID != "" && isForgotten(ctx, ended) {
-		return fmt.Errorf("conversation %s is no longer among Hermes's; `%s` lists those", ended.SessionID, hermes.Profile{Name: ended.Profile}.Command("sessions list"))
+		return fmt.Errorf("conversation %s is no longer among Hermes's; `%s` lists those", ended.SessionID, profileOf(ended).Command("sessions list"))
 	}
 	return context.Cause(ctx)
 }
@@ -87,7 +91,7 @@ func checkRemains(ctx context.Context, ended store.Session) error {
 // isForgotten asks Hermes. If it cannot say, the start itself will show why.
 func isForgotten(ctx context.Context, ended store.Session) bool {
 	self, _ := install.Self()
-	lookUp := exec.CommandContext(ctx, self, hermes.LookUpArguments(ended.Profile, ended.SessionID)...)
+	lookUp := exec.CommandContext(ctx, self, hermes.LookUpArguments(profileOf(ended), ended.SessionID)...)
 	lookUp.Args[0], lookUp.Dir = "hermes", ended.Cwd
 	lookUp.Env = append(lookUp.Environ(), "HERMES_HOME="+ended.Origin().HermesHome)
 	output, err := lookUp.StdoutPipe()
