@@ -84,8 +84,9 @@ func (d *Driver) quitting() bool {
 func (d *Driver) finish() {
 	d.verbs.Wait()
 	time.Sleep(2 * Tolerance)
-	if d.quitting() {
-		d.Wait() // Its folder moves as it ends.
+	d.Lab.Until("the work to end", func() bool { return d.oracle.read().State != status.Running || d.quitting() }, d.Text)
+	if d.quitting() || d.Row().State == status.Exited {
+		d.Wait() // That checks the row, and its folder moves as it ends.
 	}
 	if d.Ended() && d.oracle.read().End.time().Sub(d.ctrlC) > keyReach && d.oracle.leaving != "command" {
 		d.Lab.T.Fatalf("Hermes exited, though no Ctrl-C was pressed:\n%s", d.Text())

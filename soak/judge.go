@@ -57,6 +57,9 @@ func (h history) moments() (all []moment) {
 			for ; next < len(h.records) && !h.records[next].At.After(start); next++ {
 				row = h.records[next].Row.Activity
 			}
+			if row.State == status.Exited { // The TUI's backend, and the oracle in it, outlive the UI a little.
+				return all
+			}
 			end := seen.End.time()
 			if next < len(h.records) && h.records[next].At.Before(end) {
 				end = h.records[next].At.Time

@@ -34,13 +34,14 @@ func TestJudgingStates(t *testing.T) {
 		wrong, longest seconds
 		misses         []Kind
 	}{
-		"late at both ends":            {turn, []store.Record{row(1.25, running, true), row(20.5, idle, true)}, 0.75, 0.5, nil},
-		"too late":                     {turn, []store.Record{row(1, running, true), row(20.75, idle, true)}, 0.75, 0.75, []Kind{WrongState}},
-		"wrong in two ways in a row":   {turn, []store.Record{row(1.375, status.NeedsInput, true), row(1.75, running, true), row(20, idle, true)}, 0.75, 0.75, []Kind{WrongState}},
-		"a guess is not wrong":         {turn, []store.Record{row(1, idle, false), row(6, running, true), row(20, idle, true)}, 0, 0, nil},
-		"but may not last":             {turn, []store.Record{row(1, running, false), row(20, idle, true)}, 0, 0, []Kind{LongDoubt}},
-		"unseen time does not count":   {[]span{saw(running, 0, 0.25), saw(running, 5, 5.25)}, nil, 0.5, 0.5, nil},
-		"and does not end the stretch": {[]span{saw(running, 0, 0.25), saw(running, 5, 5.5)}, nil, 0.75, 0.75, []Kind{WrongState}},
+		"late at both ends":             {turn, []store.Record{row(1.25, running, true), row(20.5, idle, true)}, 0.75, 0.5, nil},
+		"too late":                      {turn, []store.Record{row(1, running, true), row(20.75, idle, true)}, 0.75, 0.75, []Kind{WrongState}},
+		"wrong in two ways in a row":    {turn, []store.Record{row(1.375, status.NeedsInput, true), row(1.75, running, true), row(20, idle, true)}, 0.75, 0.75, []Kind{WrongState}},
+		"nothing counts after the exit": {turn, []store.Record{row(1, status.Exited, true)}, 0, 0, nil},
+		"a guess is not wrong":          {turn, []store.Record{row(1, idle, false), row(6, running, true), row(20, idle, true)}, 0, 0, nil},
+		"but may not last":              {turn, []store.Record{row(1, running, false), row(20, idle, true)}, 0, 0, []Kind{LongDoubt}},
+		"unseen time does not count":    {[]span{saw(running, 0, 0.25), saw(running, 5, 5.25)}, nil, 0.5, 0.5, nil},
+		"and does not end the stretch":  {[]span{saw(running, 0, 0.25), saw(running, 5, 5.5)}, nil, 0.75, 0.75, []Kind{WrongState}},
 	} {
 		report := judge(history{truth: truth{spans: c.spans}, records: append([]store.Record{row(0, idle, true)}, c.rows...)})
 		if seconds(report.Wrong.Seconds()) != c.wrong || seconds(report.Longest.Seconds()) != c.longest || !slices.Equal(kinds(report), c.misses) {

@@ -87,7 +87,7 @@ func (r Report) Evidence() string {
 }
 
 func (h history) miss(kind Kind, what string, start, end time.Time) Miss {
-	const before, after, maxLines = 4 * time.Second, time.Second, 70
+	const before, after, linesEachWay = 4 * time.Second, time.Second, 40
 	type line struct {
 		at   time.Time
 		text string
@@ -123,7 +123,8 @@ func (h history) miss(kind Kind, what string, start, end time.Time) Miss {
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	var around strings.Builder
-	for _, l := range lines[:min(len(lines), maxLines)] {
+	at, _ := slices.BinarySearchFunc(lines, start, func(l line, start time.Time) int { return l.at.Compare(start) })
+	for _, l := range lines[max(0, at-linesEachWay):min(len(lines), at+linesEachWay)] {
 		around.WriteString(l.text)
 	}
 	return Miss{kind, what, around.String()}
