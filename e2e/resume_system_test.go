@@ -168,6 +168,18 @@ func TestResumeAllTakesOnlyChatsAndAFewAtATime(t *testing.T) {
 	equal(t, "the live sessions", len(l.PS()), 6)
 }
 
+func TestResumeAllWaitsForAHermesThatIsStillSaving(t *testing.T) {
+	l := withPromptingStandIn(t)
+	l.Script("bin/hermes", `trap 'sleep 1; exit' HUP; printf '\033]7501;state=idle:app=hermes\033\\'; while :; do sleep 0.1; done`)
+	old := newSession(l, "seance", "new")
+	l.Run("tmux", "kill-server")
+	l.Until("the hang-up", func() bool {
+		marks, _ := filepath.Glob(l.Path(".local/state/seance/*/*/*/hung-up"))
+		return len(marks) > 0
+	})
+	contains(t, l.Run("seance", "resume", "--all", "--dry-run"), old.ID)
+}
+
 func TestAnOrderlyShutdownCutsOffEvenWhereTheTerminalGoesLast(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
 		l.Run("seance", "new", "--name", "api", "--", ui)

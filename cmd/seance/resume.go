@@ -33,6 +33,9 @@ func resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if stored, err := store.Open(); err == nil {
+				launch.AwaitHungUp(cmd.Context(), stored)
+			}
 			stored, history, err := here(cmd).Sessions(true)
 			switch {
 			case err != nil:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"time"
 
 	"seance/internal/hermes"
 	"seance/internal/install"
@@ -26,6 +27,21 @@ func stillOpen(sessions []store.Session, conversation string) error {
 		return nil
 	}
 	return fmt.Errorf("%w; `seance jump %s` finds it", errReopened, sessions[at].ID)
+}
+
+// AwaitHungUp waits for the sessions that have lost their terminals to end. Hermes takes seconds to
+// save, and until then they would pass for open.
+func AwaitHungUp(ctx context.Context, stored store.Store) {
+	const savingTime = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, savingTime)
+	defer cancel()
+	for {
+		listing, _ := stored.List(false) // The caller's own listing reports a fault.
+		at := slices.IndexFunc(listing.Sessions, func(s store.Session) bool { return isHermes(s) && s.HungUp() && s.Origin().Supervisor.Alive() })
+		if at < 0 || !listing.Sessions[at].Origin().Supervisor.Await(ctx) {
+			return
+		}
+	}
 }
 
 // ToResume returns the session that the query names or, for "", the latest that ended in this folder.

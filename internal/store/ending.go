@@ -37,6 +37,17 @@ func (s Session) MarkKilled() (unmark func()) {
 // MarkHungUp says that the session in this folder has lost its terminal.
 func MarkHungUp(dir string) { mark(dir, markHungUp) }
 
+// HungUp reports whether the session has just lost its terminal.
+func (s Session) HungUp() bool {
+	dir, err := openFolder(s.Dir)
+	if err != nil {
+		return false
+	}
+	defer dir.close()
+	_, recent := dir.marked(markHungUp, time.Now())
+	return recent
+}
+
 func mark(path, name string) {
 	dir, err := openFolder(path)
 	if err != nil {
