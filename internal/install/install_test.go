@@ -99,6 +99,7 @@ func TestWhatTheFirstReleaseInstalledIsTakenBack(t *testing.T) {
 		must(t, os.MkdirAll(".local/share/seance/bin", 0o755))
 		must(t, os.Symlink("/opt/seance", ".local/share/seance/bin/hermes"))
 		must(t, os.Symlink("/opt/seance", ".local/share/seance/bin/seance"))
+		must(t, os.WriteFile(".hermes/plugins/seance/.DS_Store", nil, 0o600))
 		if upgraded {
 			must(t, installAll())
 			if plugin := (Plugin{StatusPlugin, hermes.Profiles()[0]}); !plugin.Current() || len(plugin.receipt().Edits) != 1 {

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"seance/internal/atomicfile"
@@ -121,11 +122,12 @@ func (p Plugin) keep(kept receipt) error {
 func (p Plugin) foreign(kept receipt) bool {
 	entries, _ := os.ReadDir(p.Dir())
 	files := p.files()
+	incidental := []string{receiptFile, binaryFile, "__pycache__", ".DS_Store"} // The last is the Finder's.
 	for _, entry := range entries {
 		name := entry.Name()
 		// An install that failed halfway leaves files of ours that no receipt lists.
 		unfinished, _ := filepath.Match(atomicfile.TemporaryPattern, name)
-		if unfinished || files[name] != nil && p.holds(name, files[name]) || name == receiptFile || name == binaryFile || name == "__pycache__" {
+		if unfinished || files[name] != nil && p.holds(name, files[name]) || slices.Contains(incidental, name) {
 			continue
 		}
 		content, _ := os.ReadFile(filepath.Join(p.Dir(), name))
