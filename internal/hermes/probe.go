@@ -18,7 +18,7 @@ type Probe []string
 // Probe has this Hermes load the profile's plugins.
 func (p Profile) Probe(ctx context.Context, program string) Probe {
 	var said Probe
-	for line := range strings.Lines(p.output(ctx, time.Minute, program, "-p", p.Name, probeCommand)) {
+	for line := range strings.Lines(p.output(ctx, time.Minute, program, append(p.choice(), probeCommand)...)) {
 		if _, fact, ours := strings.Cut(line, probeCommand+": "); ours {
 			said = append(said, strings.TrimSpace(fact))
 		}
