@@ -138,6 +138,11 @@ func TestTheMonitorRetiresTheFolderOfAKilledWrapper(t *testing.T) {
 	equal(t, "the ending", l.PS("-a")[0].Ending, status.Crashed)
 }
 
+func TestTheMonitorGivesBackTheTerminalOfAKilledWrapper(t *testing.T) {
+	l := standIn(t)
+	l.Start("sh", "-c", `hermes sh -c 'kill -9 $SEANCE_HERMES_PID'; until stty -a | grep -q ' icanon'; do sleep 0.05; done; echo usable; exec cat`).Await("usable")
+}
+
 func TestASessionWhoseTerminalClosesIsCutOff(t *testing.T) {
 	l := standIn(t)
 	s := l.Watch("api", "hermes", "sh", "-c", "trap 'exit 0' HUP; echo ready; while :; do sleep 0.05; done")
