@@ -77,6 +77,7 @@ func TestResumeAllBringsBackWhatWasCutOff(t *testing.T) {
 			conversation, forgotten = rowOf(l, "api").SessionID, rowOf(l, "lost").SessionID
 			isAsItWas(t)
 			exits(t, l.Try("seance", "new", "--", "--resume", forgotten), 1, "still open")
+			exits(t, l.Try("seance", "new", "--", "--resume", "20260101_000000_abcdef"), 1, "no longer among Hermes's")
 		})
 		step(t, l, "tmux dies", func(t *testing.T) {
 			l.Run("seance", "send", "api", "do hold never")

@@ -3,8 +3,14 @@ package hermes
 import (
 	"bufio"
 	"io"
+	"regexp"
 	"strings"
 )
+
+// IsConversationID reports whether text has the form in which Hermes names a conversation.
+func IsConversationID(text string) bool {
+	return regexp.MustCompile(`^\d{8}_\d{6}_[0-9a-f]+$`).MatchString(text)
+}
 
 // LookUpArguments make Hermes print a conversation. Asked to resume one that it lacks, it would
 // open a blank one instead, and exit with 0 either way.

@@ -52,6 +52,12 @@ func (l Launcher) New(ctx context.Context, plan Plan) (string, error) {
 	if err := errors.Join(checkFolder(plan.Dir), checkTrackable(plan.Args)); err != nil {
 		return "", err
 	}
+	resumed := hermes.ParseCommand(plan.Args).Resume
+	if hermes.IsConversationID(resumed) { // A title is for Hermes alone to find.
+		if err := checkConversation(ctx, hermes.ChosenProfile(plan.Args), plan.Dir, resumed); err != nil {
+			return "", err
+		}
+	}
 	return l.start(ctx, plan, claim{check: func() error {
 		listing, err := l.stored.List(false)
 		if err != nil {
@@ -60,7 +66,7 @@ func (l Launcher) New(ctx context.Context, plan Plan) (string, error) {
 		if at := slices.IndexFunc(listing.Sessions, func(s store.Session) bool { return isLive(s) && s.Name == plan.Name }); at >= 0 {
 			return fmt.Errorf("session %s is already named %q; choose another name, or end that one", listing.Sessions[at].ID, plan.Name)
 		}
-		return stillOpen(listing.Sessions, hermes.ParseCommand(plan.Args).Resume)
+		return stillOpen(listing.Sessions, resumed)
 	}})
 }
 

@@ -98,18 +98,23 @@ func checkRemains(ctx context.Context, ended store.Session) error {
 	if err := checkFolder(origin.HermesHome); err != nil && origin.HermesHome != "" {
 		return fmt.Errorf("its profile has gone: %w", err)
 	}
-	if ended.SessionID != "" && isForgotten(ctx, ended) {
-		return fmt.Errorf("conversation %s is no longer among Hermes's; `%s` lists those", ended.SessionID, profileOf(ended).Command("sessions list"))
+	return checkConversation(ctx, profileOf(ended), ended.Cwd, ended.SessionID)
+}
+
+// checkConversation refuses one that Hermes lacks, in whose place it would open a blank one.
+func checkConversation(ctx context.Context, profile hermes.Profile, dir, conversation string) error {
+	if conversation != "" && isForgotten(ctx, profile, dir, conversation) {
+		return fmt.Errorf("conversation %s is no longer among Hermes's; `%s` lists those", conversation, profile.Command("sessions list"))
 	}
 	return context.Cause(ctx)
 }
 
 // isForgotten asks Hermes. If it cannot say, the start itself will show why.
-func isForgotten(ctx context.Context, ended store.Session) bool {
+func isForgotten(ctx context.Context, profile hermes.Profile, dir, conversation string) bool {
 	self, _ := install.Self()
-	lookUp := exec.CommandContext(ctx, self, hermes.LookUpArguments(profileOf(ended), ended.SessionID)...)
-	lookUp.Args[0], lookUp.Dir = "hermes", ended.Cwd
-	lookUp.Env = append(lookUp.Environ(), "HERMES_HOME="+ended.Origin().HermesHome)
+	lookUp := exec.CommandContext(ctx, self, hermes.LookUpArguments(profile, conversation)...)
+	lookUp.Args[0], lookUp.Dir = "hermes", dir
+	lookUp.Env = append(lookUp.Environ(), "HERMES_HOME="+profile.Home)
 	output, err := lookUp.StdoutPipe()
 	lookUp.Stderr = lookUp.Stdout
 	if err != nil || lookUp.Start() != nil {
@@ -117,7 +122,7 @@ func isForgotten(ctx context.Context, ended store.Session) bool {
 	}
 	defer lookUp.Wait()               //nolint:errcheck // Its exit code differs by version.
 	defer io.Copy(io.Discard, output) //nolint:errcheck // Only so that it can finish.
-	return hermes.SaysMissing(output, ended.SessionID)
+	return hermes.SaysMissing(output, conversation)
 }
 
 // markReopened records which session took an ended one's place, or with "" takes that back.
