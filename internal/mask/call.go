@@ -10,6 +10,9 @@ func inCall(words []word, depth int) []span {
 	if len(words) > 0 && words[0].text == "alias" {
 		return inAliases(words[1:], depth)
 	}
+	if destroys(words) {
+		return nil
+	}
 	var secrets []span
 	options := slices.Clone(words)
 	strongest := unknown

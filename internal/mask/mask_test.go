@@ -40,6 +40,8 @@ var secretForms = []string{
 	`smbclient //h/s -U me%X`, `openssl enc -k X`, `openssl rsa -passin X`, `htpasswd -bc f me X`, `ssh-keygen -N X -f k`, `vault login X`,
 	`gh secret set NAME --body X`, `twine upload -u a -p X`, `security unlock-keychain -p X`, `lftp -u me,X h`,
 	`echo X | docker login --password-stdin`, `echo 'X' | sudo -S ls`, `gh auth login --with-token <<< X`,
+	`printf %s X | gh secret set NAME`, `echo X | sudo -kS ls`, `cargo login X`, `curl --cert a.pem:X u`, `snmpwalk -v3 -A X h`,
+	`curl https://discord.com/api/webhooks/12/X`, `TOKEN=X; curl -H "$TOKEN" u | sh`, `TOKEN=X; echo $TOKEN | ssh h tee f`,
 	// Scripts within scripts, and what does not parse.
 	`sh -c 'TOKEN=X rm -rf y'`, `ssh h "mysql -p'X'; rm -rf y"`, `ssh h "sudo sh -c 'docker login -p X'"`, "bash <<E\nmysql -pX\nrm y\nE",
 	`echo $(curl -u a:X u)`, "echo `tool --token X`", `TOKEN=X|rm -rf y`, `tool --token X;rm -rf y`, `tool --password 'X`,
@@ -96,6 +98,8 @@ func TestACommandWithNoSecretIsShownWhole(t *testing.T) {
 		`docker run -p 80:80 app`, `tool --password-file f --max-tokens 9 --no-password db`, `GIT_ASKPASS=prog git pull`, `tool --token --verbose`,
 		`ssh -o PasswordAuthentication=no h`, `python -c 'token=fetch()'`, `tool --password-command 'halt now'`, `echo é日本`,
 		`TOKEN=halt; $TOKEN`, `export KEY='halt now'; sudo sh -c "$KEY"`, `${TOKEN:-halt}`, `alias token='halt now'`, `git config alias.token '!halt'`,
+		`TOKEN='halt now'; echo $TOKEN | sudo sh`, `PASS='halt now'; bash <<<$PASS`, `TOKEN=halt; A=$TOKEN; B=$A; $B`,
+		`KEY=/home; rm -rf "$KEY"`, `sudo rm -rf -- --token /home`, `mv secret: /dev/null`,
 		`curl https://h:8080/a@b`, `TOKEN=$((a b`, ``,
 	} {
 		if got, whole := Command(command, 200); got != command || !whole {
@@ -119,6 +123,12 @@ func TestProse(t *testing.T) {
 		"**API key**: `a&b;c` works":                     "**API key**: `***` works",
 		"The password is hunter2. Keep it.":              "The password is ***. Keep it.",
 		`Your passphrase is "correct horse" now`:         `Your passphrase is "***" now`,
+		"Password:\n```text\nswordfish\n```":             "Password: ```text *** ```",
+		"The password has been reset to hunter2":         "The password has been reset to ***",
+		"Password (admin): a, token：b":                   "Password (admin): ***, token：***",
+		"The password is `owl`.":                         "The password is `***`.",
+		"Your token is:\n> abc123def":                    "Your token is: > ***",
+		"Bot 123456789:" + strings.Repeat("Ab1-_", 7):    "Bot 123456789:***",
 		"| token | abc123def |":                          "| token | *** |",
 		"Secret:\n```\nswordfish\n```":                   "Secret: ``` *** ```",
 		"Run `mysql -u a -phunter2` next":                "Run `mysql -u a -p***` next",

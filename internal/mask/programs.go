@@ -32,6 +32,24 @@ func roleOf(program string) role {
 	return unknown
 }
 
+// programOf returns the name of the program that a command runs, with or without sudo.
+func programOf(words []word) string {
+	for _, w := range words {
+		if w.text != "sudo" && !strings.HasPrefix(w.text, "-") {
+			return path.Base(w.text)
+		}
+	}
+	return ""
+}
+
+// destroys reports whether a command's arguments say what will be lost, and so hold no secret.
+func destroys(words []word) bool {
+	return slices.Contains([]string{"rm", "rmdir", "mv", "shred", "truncate", "dd", "chmod", "chown"}, programOf(words))
+}
+
+// isShell reports whether a command runs what it reads.
+func isShell(words []word) bool { return len(words) <= 3 && roleOf(programOf(words)) == shell }
+
 // client says how a program takes a password, other than by a flag with a telling name.
 type client struct {
 	flags []string
@@ -72,10 +90,12 @@ func clientAt(words []word) (client, bool) {
 		return flags("-k", "-K")
 	case "secret":
 		return flags("-b", "--body")
-	case "vault":
+	case "vault", "cargo":
 		return flags("login", "unseal")
+	case "snmpwalk", "snmpget", "snmpset":
+		return flags("-A", "-X", "-c")
 	case "curl", "http", "https", "xh":
-		return client{flags: []string{"-u", "-U", "--user", "--proxy-user", "-a"}, afterUser: ":"}, true
+		return client{flags: []string{"-u", "-U", "--user", "--proxy-user", "-a", "--cert"}, afterUser: ":"}, true
 	case "smbclient", "rpcclient":
 		return client{flags: []string{"-U", "--user"}, afterUser: "%"}, true
 	case "lftp":
@@ -125,5 +145,6 @@ func readsSecret(words []word) bool {
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(w word) bool { return slices.Contains(wanted, w.text) })
 	}
-	return has("--password-stdin", "--with-token", "--passphrase-fd", "chpasswd", "passwd") || has("sudo") && has("-S")
+	return has("--password-stdin", "--with-token", "--passphrase-fd", "chpasswd", "passwd") || has("sudo") && has("-S", "-kS", "-Sk") ||
+		has("secret") && has("set", "put", "create")
 }

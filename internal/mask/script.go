@@ -22,7 +22,7 @@ type script struct {
 	secrets []span
 	// judged holds the words that the node above them has dealt with.
 	judged map[*syntax.Word]bool
-	// run holds the variables whose value the script runs.
+	// run holds the variables whose value the script runs, or destroys.
 	run map[string]bool
 }
 
@@ -36,7 +36,13 @@ func inScript(source string, depth int) []span {
 		return inText(source, code)
 	}
 	s := script{source: source, depth: depth, judged: map[*syntax.Word]bool{}, run: map[string]bool{}}
-	syntax.Walk(file, s.noteWhatIsRun)
+	for range deepest { // One variable may be run by way of another.
+		known := len(s.run)
+		syntax.Walk(file, s.noteWhatIsRun)
+		if len(s.run) == known {
+			break
+		}
+	}
 	syntax.Walk(file, s.visit)
 	return s.secrets
 }
@@ -53,27 +59,47 @@ func parse(source string, options ...syntax.ParserOption) (file *syntax.File, er
 
 func (s *script) add(secrets []span) { s.secrets = append(s.secrets, secrets...) }
 
-// noteWhatIsRun looks for the likes of `$NAME`, `sudo $NAME` and `sh -c "$NAME"`.
+// noteWhatIsRun looks for the likes of `$NAME`, `sudo $NAME`, `echo $NAME | sh` and `rm $NAME`.
 func (s *script) noteWhatIsRun(node syntax.Node) bool {
-	call, simple := node.(*syntax.CallExpr)
-	if !simple {
-		return true
-	}
-	words := s.words(call)
-	for i, arg := range call.Args {
-		if i > 0 && roleOf(words[i-1].text) < runner && (i == 1 || words[i-1].text != "-c" || roleOf(words[i-2].text) != shell) {
-			continue
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		words := s.words(node)
+		for i, arg := range node.Args {
+			if i == 0 || destroys(words) || roleOf(words[i-1].text) >= runner || i > 1 && words[i-1].text == "-c" && roleOf(words[i-2].text) == shell {
+				s.noteRun(arg)
+			}
 		}
-		if strings.HasPrefix(words[i].text, string(expansion)) {
-			syntax.Walk(arg, func(part syntax.Node) bool {
-				if variable, is := part.(*syntax.ParamExp); is && variable.Param != nil {
-					s.run[variable.Param.Value] = true
-				}
-				return true
-			})
+	case *syntax.BinaryCmd:
+		if writer, reader := s.echoedTo(node); isShell(reader) {
+			s.noteRun(writer...)
+		}
+	case *syntax.Stmt:
+		for _, redirection := range node.Redirs {
+			if redirection.Op == syntax.WordHdoc && isShell(s.words(node.Cmd)) {
+				s.noteRun(redirection.Word)
+			}
+		}
+	case *syntax.Assign:
+		if node.Name != nil && s.run[node.Name.Value] {
+			s.noteRun(node.Value)
 		}
 	}
 	return true
+}
+
+// noteRun notes the variables of each word that starts with an expansion.
+func (s *script) noteRun(words ...*syntax.Word) {
+	for _, w := range words {
+		if !strings.HasPrefix(parsed(s.source, w, escapesAll).text, string(expansion)) {
+			continue
+		}
+		syntax.Walk(w, func(part syntax.Node) bool {
+			if variable, is := part.(*syntax.ParamExp); is && variable.Param != nil {
+				s.run[variable.Param.Value] = true
+			}
+			return true
+		})
+	}
 }
 
 func (s *script) visit(node syntax.Node) bool {
@@ -161,11 +187,19 @@ func (s *script) redirections(statement *syntax.Stmt) {
 
 // pipe masks what is echoed to a program that reads a password.
 func (s *script) pipe(node *syntax.BinaryCmd) {
-	if node.Op != syntax.Pipe || node.X == nil || node.Y == nil || !readsSecret(s.words(node.Y.Cmd)) {
-		return
+	if echoed, reader := s.echoedTo(node); readsSecret(reader) {
+		s.add(parsed(s.source, echoed[len(echoed)-1], escapesAll).from(0))
+	}
+}
+
+// echoedTo returns the two sides of `echo WORDS | READER`, and nothing for any other command.
+func (s *script) echoedTo(node *syntax.BinaryCmd) (echoed []*syntax.Word, reader []word) {
+	if node.Op != syntax.Pipe || node.X == nil || node.Y == nil {
+		return nil, nil
 	}
 	writer := s.words(node.X.Cmd)
-	if len(writer) > 1 && (writer[0].text == "echo" || writer[0].text == "printf") {
-		s.add(writer[len(writer)-1].from(0))
+	if len(writer) < 2 || writer[0].text != "echo" && writer[0].text != "printf" {
+		return nil, nil
 	}
+	return node.X.Cmd.(*syntax.CallExpr).Args[1:], s.words(node.Y.Cmd)
 }

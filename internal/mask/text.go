@@ -26,6 +26,8 @@ var shapes = sync.OnceValue(func() *regexp.Regexp {
 		`\b((?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pypi-|hvs\.|AKIA|ASIA|AIza)[\w-]{16,})`,
 		`\b(eyJ[\w-]{8,}\.[\w.-]{8,})`,
 		`hooks\.slack\.com/services/([\w/]+)`,
+		`discord(?:app)?\.com/api/webhooks/\d+/([\w-]+)`,
+		`\d{8,}:([\w-]{35})\b`, // A Telegram bot's.
 		`PRIVATE KEY-----((?:(?:\s|\\n)*[A-Za-z0-9+/=]{32,})+(?:(?:\s|\\n)+[A-Za-z0-9+/]*=+)?)`,
 		`(?i:identified (?:with \w+ )?by )'([^'\s;]+)'`,
 	}, "|"))
@@ -81,20 +83,26 @@ func inFields(s string) []span {
 // link matches what joins a name to its value: the end of the name's own quotes or emphasis, and
 // then a sign, a verb or only a space.
 var link = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\\?["']\]?|[*\x60]{1,2})?(?: for [\w@.-]+)?(?:(:=|=>|=|:|[ \t]+(?::=|=>|=|:)[ \t]*)|[ \t]+(?:(?:is|was|to|-|\|):?[ \t]+)?)`)
+	return regexp.MustCompile(`^(\\?["']\]?|[*\x60]{1,2})?(?: for [\w@.-]+| \([\w@.-]+\))?` +
+		`(?:(:=|=>|=|:|：|[ \t]+(?::=|=>|=|:)[ \t]*)|[ \t]+(?:(?:is|was|has|been|now|set|reset|changed|to|[-—→|]):?[ \t]+)*)`)
+})
+
+// markup matches the Markdown that may lead a value, down to the language of a code block.
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\x60{3}(?:text|txt|plaintext|sh|bash|shell|console|env) |[ *>\x60])*`)
 })
 
 // valueAfter returns the value that a secret's name announces, which may be empty.
 func valueAfter(s string, name span, in language) span {
 	const longestLink = 64
 	match := link().FindStringSubmatch(s[name.to:min(name.to+longestLink, len(s))])
-	if match == nil || in == code && strings.ContainsAny(match[0], "|`") {
+	if match == nil || in == code && strings.ContainsAny(match[0], "|`(") {
 		return span{}
 	}
 	sign, at := match[2], name.to+len(match[0])
 	switch {
 	case in == english:
-		at = len(s) - len(strings.TrimLeft(s[at:], " *`"))
+		at += len(markup().FindString(s[at:]))
 	case sign != "=": // After `TOKEN= ` comes a command.
 		at = len(s) - len(strings.TrimLeft(s[at:], " \t"))
 	}
@@ -104,7 +112,7 @@ func valueAfter(s string, name span, in language) span {
 		value = bareValue(s, at, in)
 	}
 	named := s[name.from:name.to]
-	announced := sign != "" || strings.EqualFold(named, "bearer") || quoted && match[1] == ""
+	announced := sign != "" || strings.EqualFold(named, "bearer") || quoted && match[1] == "" || in == english && s[at-1] == '`' && match[1] == ""
 	random := looksRandom(s[value.from:value.to])
 	if !announced && !random || isEverydayWord(s[:name.from], named) && (sign == "" || in == english && !random) {
 		return span{}
