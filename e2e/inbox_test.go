@@ -71,6 +71,8 @@ func TestTheListIsAnInbox(t *testing.T) {
 			equal(t, "the whole command", l.Run("seance", "peek", "--prompt", "api"), strings.ReplaceAll(command, `\n`, "\n")+"\n")
 			exits(t, l.Try("seance", "peek", "--prompt-id", "another", "api"), 1, "")
 			exits(t, l.Try("seance", "answer", "--prompt", "", "api", "allow"), 2, "--prompt is empty")
+			exits(t, l.Try("seance", "answer", "--expect", "", "api", "allow"), 2, "--expect is empty")
+			exits(t, l.Try("seance", "peek", "--prompt-id", "", "api"), 2, "--prompt-id is empty")
 			top.Press("a")
 			shows(`(?s)1 │ echo API_KEY=hunter2hunter2.*40 more lines`)
 			top.Press("yG")

@@ -19,6 +19,9 @@ func answerCommand() *cobra.Command {
 			if cmd.Flags().Changed("prompt") && request.Prompt == "" {
 				return usageError(cmd, "--prompt is empty; it takes prompt.id from `seance ps --json`")
 			}
+			if cmd.Flags().Changed("expect") && request.Expect == "" {
+				return usageError(cmd, "--expect is empty; it takes detail from `seance ps --json`")
+			}
 			request.Text = args[1]
 			prompt, err := here(cmd).Ask(cmd.Context(), args[0], request)
 			if err != nil {

@@ -13,10 +13,12 @@ func peekCommand() *cobra.Command {
 		Use: "peek SESSION", Short: "Print a session's screen, last reply or open prompt",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeSessions(1, false),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			prompt = prompt || request.Prompt != ""
+			prompt = prompt || cmd.Flags().Changed("prompt-id")
 			switch {
 			case reply && prompt:
 				return usageError(cmd, "--reply and --prompt exclude each other")
+			case cmd.Flags().Changed("prompt-id") && request.Prompt == "":
+				return usageError(cmd, "--prompt-id is empty; it takes prompt.id from `seance ps --json`")
 			case reply:
 				request.Op = control.Reply
 			case prompt:

@@ -106,6 +106,8 @@ func orderFor(prompt status.Prompt, answer string) (string, error) {
 		return "", errors.New("this Hermes gives the plugin no way to answer this prompt; " + inTerminal)
 	case prompt.Kind == status.Approval && !verdict:
 		return "", fmt.Errorf("the prompt takes allow or deny (%s)", prompt.Detail())
+	case chosen >= 0 && slices.Contains(prompt.Choices[chosen+1:], answer) && prompt.RawChoices[chosen] != answer:
+		return "", errors.New("several choices read like that once clipped or masked; give the whole of the one that you mean, or " + inTerminal)
 	case chosen >= 0: // The row's choices are masked, and the model should get its own words back.
 		return prompt.RawChoices[chosen], nil
 	case prompt.Kind == status.Question && verdict:

@@ -33,7 +33,7 @@ func TestWhatAnAnswerOrders(t *testing.T) {
 	reachable := status.Request{Handle: "h", Address: "a"}
 	partial, choices := reachable, reachable
 	partial.Partial = true
-	choices.Choices, choices.RawChoices = []string{"allow", "token=***"}, []string{"allow", "token=x"}
+	choices.Choices, choices.RawChoices = []string{"allow", "token=***", "a…", "a…"}, []string{"allow", "token=x", "ab", "ac"}
 	for _, test := range []struct {
 		kind         status.PromptKind
 		request      status.Request
@@ -49,6 +49,7 @@ func TestWhatAnAnswerOrders(t *testing.T) {
 		{status.Question, reachable, "allow", "takes text"},
 		{status.Question, choices, "allow", "allow <nil>"},
 		{status.Question, choices, "token=***", "token=x <nil>"},
+		{status.Question, choices, "a…", "several choices"},
 		{status.Question, reachable, strings.Repeat("x", answerLimit+1), "at most"},
 	} {
 		order, err := orderFor(status.Prompt{Kind: test.kind, Request: test.request}, test.answer)
