@@ -110,6 +110,13 @@ func TestTypingNeedsNoTheme(t *testing.T) {
 }
 
 // With no plugin, the screen is all that there is, and interrupt has to press Ctrl-C.
+// The TUI then draws a frame with our text and no prompt before it.
+func TestSendJustAfterTheTerminalHasShrunk(t *testing.T) {
+	l := withHermes(t)
+	l.Hermes("api", lab.TUI).Resize(34, 12, 0, 0)
+	equal(t, "the reply", l.Run("seance", "send", "--wait", "api", "do say look in ./work"), "look in ./work\n")
+}
+
 func TestTheNewerScreensWithNoPlugin(t *testing.T) {
 	bothUIs(t, func(t *testing.T, l *lab.Lab, ui string) {
 		l.DrawAsNewer(ui)

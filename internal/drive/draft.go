@@ -99,6 +99,7 @@ func (t *draft) withdraw() error {
 		case err != nil:
 			return because(err, "Hermes does not show its input")
 		case !now.screen.Draft:
+			t.driver.pastedAfter.Store(nil)
 			return nil
 		case !now.quietSince.Equal(t.quietSince):
 			if now.screen.Input != t.shown {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"seance/internal/control"
@@ -42,6 +43,8 @@ type Driver struct {
 	reader       hermes.Reader
 	keyboard     chan struct{}
 	makeKeyboard sync.Once
+	// pastedAfter is set while text of ours is in the input, to the user's last key before it.
+	pastedAfter atomic.Pointer[time.Time]
 }
 
 // moment is the row and the screen, seen together.
@@ -57,7 +60,16 @@ func (d *Driver) Look() status.Look { return d.read().Look }
 
 func (d *Driver) read() hermes.Reading {
 	shot := d.Relay.Screen.Snapshot()
-	return d.reader.Read(shot, d.Relay.Touch()) // In this order, so that no key on the screen is unknown.
+	return d.reader.Read(shot, d.touch()) // In this order, so that no key on the screen is unknown.
+}
+
+// touch counts our text as typed, or the reader could take it for a skin's prompt. After a key of
+// the user's, which may be Enter, the relay knows best.
+func (d *Driver) touch() pty.Touch {
+	if key := d.pastedAfter.Load(); key != nil && key.Equal(d.Relay.TypedAt()) {
+		return max(d.Relay.Touch(), pty.Typed)
+	}
+	return d.Relay.Touch()
 }
 
 func isHermes(view status.View) bool {

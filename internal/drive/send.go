@@ -126,6 +126,7 @@ func mayBeHooked(view status.View, turn int) bool {
 // enter pastes text, presses Enter once the screen has shown it at a prompt that is still free, and
 // returns when Hermes has taken it.
 func (t *draft) enter(ctx context.Context, ready moment, text string) error {
+	t.driver.pastedAfter.Store(&ready.quietSince)
 	if err := ready.screen.Paste(t.keyboard, text); err != nil {
 		return err
 	}
@@ -143,6 +144,7 @@ func (t *draft) enter(ctx context.Context, ready moment, text string) error {
 	if err := t.keyboard.Type(hermes.Enter); err != nil {
 		return err
 	}
+	t.driver.pastedAfter.Store(nil)
 	// The user's keys wait until now, since the TUI takes an Enter that it reads with them for a new line.
 	_, err = t.driver.awaitScreen(context.WithoutCancel(ctx), confirmTime, func(m moment) bool {
 		// Some commands put other text in the input.
