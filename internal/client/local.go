@@ -136,7 +136,7 @@ func (Local) Ask(ctx context.Context, query string, request control.Request) (st
 		return "", err
 	}
 	response, err := call(ctx, session, request)
-	if request.Wait && response != "" {
+	if request.Wait && (response != "" || err == nil) {
 		// The reply has been taken, whether or not the mark can be cleared.
 		_, _ = call(context.WithoutCancel(ctx), session, control.Request{Op: control.Read})
 	}
