@@ -131,7 +131,7 @@ func TestSend(t *testing.T) {
 		})
 		step(t, l, "what Hermes would act on is refused", func(t *testing.T) {
 			calls := len(l.Model.Requests())
-			for _, text := range []string{"/yolo", "  /yolo", "!touch x", "say {!touch x}", "see @file:.hermes/config.yaml", "@diff", "~/notes.txt"} {
+			for _, text := range []string{"/yolo", "  /yolo", "[200~/yolo", "!touch x", "say {!touch x}", "see @file:.hermes/config.yaml", "@diff", "~/notes.txt"} {
 				exits(t, send(text), 1, "--raw")
 			}
 			exits(t, send("--raw", "a\x1b[201~\r/yolo\r"), 1, "control character")

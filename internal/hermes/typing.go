@@ -38,6 +38,20 @@ func CleanText(text string) (string, error) {
 
 // CommandIn says what in a prompt Hermes would act on instead of passing it to the model.
 func CommandIn(prompt string) string {
+	// Hermes first drops what looks like a leaked paste marker, cursor report or mouse report, and
+	// does so several times over. What is left may be a command.
+	debris := regexp.MustCompile(`(\^\[)?\[20[01]~|0[01]~|\^\[\[\d+;\d+R|(\^\[\[)?<\d+;\d+;\d+[Mm]`)
+	const passes = 4
+	for range passes {
+		if meaning := plainCommandIn(prompt); meaning != "" || !debris.MatchString(prompt) {
+			return meaning
+		}
+		prompt = debris.ReplaceAllString(prompt, "")
+	}
+	return "it drops what looks like a terminal's own sequences, and what is left could be a command"
+}
+
+func plainCommandIn(prompt string) string {
 	for _, form := range []struct{ pattern, meaning string }{
 		{`^[\s\pZ\x{FEFF}]*/`, "a leading / makes it a slash command"},
 		{`^[\s\pZ\x{FEFF}]*!`, "a leading ! makes it a shell command"},

@@ -3,9 +3,20 @@ package hermes
 import "testing"
 
 func TestOrdinaryProseIsNoCommand(t *testing.T) {
-	for _, prompt := range []string{"wait, do not delete that!", "ask @alice: she knows", "me@file:x", "see a/b and {x}", "~5 lines", "...so"} {
+	for _, prompt := range []string{"wait, do not delete that!", "ask @alice: she knows", "me@file:x", "see a/b and {x}", "~5 lines", "...so", "why does bash print [200~ls[201~?"} {
 		if meaning := CommandIn(prompt); meaning != "" {
 			t.Errorf("%q: %s", prompt, meaning)
+		}
+	}
+}
+
+func TestACommandCannotHideBehindWhatHermesDrops(t *testing.T) {
+	for _, prompt := range []string{
+		"[200~/yolo", "00~/yolo", "^[[201~ /yolo", "^[[1;1R/yolo", "<0;1;1M!ls", "^[[<0;1;1m/yolo", "<0;<0;1;1M1;1M/yolo", "a {[200~!ls}",
+		"see @di^[[200~ff", "00000~0~0~0~0~/yolo",
+	} {
+		if CommandIn(prompt) == "" {
+			t.Errorf("%q passes for plain text", prompt)
 		}
 	}
 }

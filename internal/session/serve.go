@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"seance/hooks"
@@ -53,7 +52,7 @@ func (s *Session) carryOut(ctx context.Context, request control.Request) (string
 	case control.Entered:
 		return strconv.FormatInt(s.entered.Load(), 10), nil
 	}
-	return "", fmt.Errorf("this session's seance is too old to %s; restart the session", request.Op)
+	return "", errors.New("this session's seance is too old for that; restart the session")
 }
 
 // applyHook takes an event from `seance ctl`, which knows nothing of Hermes's insides.
