@@ -60,6 +60,9 @@ func guardOlder(session store.Session, request control.Request) error {
 	if request.Prompt != "" {
 		return errors.New("that prompt is not open in this session, whose seance is too old to give prompts ids")
 	}
+	if slices.Contains([]control.Op{control.Prompt, control.Mute, control.Unmute, control.Read, control.Unread}, request.Op) {
+		return errors.New("this session's seance is too old for that; restart the session")
+	}
 	if approves := request.Op == control.Answer && request.Text == "allow" || request.Raw; !approves {
 		return nil
 	}

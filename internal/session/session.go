@@ -148,7 +148,7 @@ func (s *Session) Begin(pid, parent int) {
 	s.origin = store.Origin{
 		Hermes: proc.Identify(pid), Supervisor: proc.Identify(os.Getpid()), Parent: proc.Identify(parent),
 		HermesHome: s.profile.Home, TmuxPane: os.Getenv("TMUX_PANE"),
-		Args: hermes.Repeatable(s.args), OneShot: command.OneShot,
+		Args: hermes.Repeatable(s.args), NoChat: command.NoChat,
 	}
 	s.origin.TmuxSocket, _, _ = strings.Cut(os.Getenv("TMUX"), ",")
 	// The app's pane belongs to the Hermes that the user started, not to those below it.
