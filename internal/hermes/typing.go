@@ -40,7 +40,7 @@ func CleanText(text string) (string, error) {
 func CommandIn(prompt string) string {
 	// Hermes first drops what looks like a leaked paste marker, cursor report or mouse report, and
 	// does so several times over. What is left may be a command.
-	debris := regexp.MustCompile(`(\^\[)?\[20[01]~|0[01]~|\^\[\[\d+;\d+R|(\^\[\[)?<\d+;\d+;\d+[Mm]`)
+	debris := regexp.MustCompile(`(\^\[)?\[20[01]~|0[01]~|\^\[\[\pN+;\pN+R|(\^\[\[)?<\pN+;\pN+;\pN+[Mm]`)
 	const passes = 4
 	for range passes {
 		if meaning := plainCommandIn(prompt); meaning != "" || !debris.MatchString(prompt) {
@@ -57,8 +57,8 @@ func plainCommandIn(prompt string) string {
 		{`^[\s\pZ\x{FEFF}]*!`, "a leading ! makes it a shell command"},
 		{`\{!.+\}`, "{!…} runs a shell command"},
 		{`(^|[^\w/])@(diff\b|staged\b|[a-z][\w-]*:\S)`, "an @ reference inlines a file, diff or page"},
-		{`\[Pasted text #\d+: \d+ lines → `, "a [Pasted text] marker inlines a file"},
-		{`^\s*["']?(~\w*/|\.\.?/|file://)|^\s*["']/`, "a leading path attaches that file"},
+		{`\[Pasted text #\pN+: \pN+ lines → `, "a [Pasted text] marker inlines a file"},
+		{`^[\s\pZ\x{FEFF}]*(["']?(~\w*/|\.\.?/|file://)|["']/)`, "a leading path attaches that file"},
 	} {
 		if regexp.MustCompile(form.pattern).MatchString(prompt) {
 			return form.meaning

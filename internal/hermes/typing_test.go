@@ -13,7 +13,7 @@ func TestOrdinaryProseIsNoCommand(t *testing.T) {
 func TestACommandCannotHideBehindWhatHermesDrops(t *testing.T) {
 	for _, prompt := range []string{
 		"[200~/yolo", "00~/yolo", "^[[201~ /yolo", "^[[1;1R/yolo", "<0;1;1M!ls", "^[[<0;1;1m/yolo", "<0;<0;1;1M1;1M/yolo", "a {[200~!ls}",
-		"see @di^[[200~ff", "00000~0~0~0~0~/yolo",
+		"see @di^[[200~ff", "00000~0~0~0~0~/yolo", "<٠;١;١M/yolo", "\u00a0~/notes",
 	} {
 		if CommandIn(prompt) == "" {
 			t.Errorf("%q passes for plain text", prompt)
