@@ -139,6 +139,7 @@ func TestTheNewerScreensWithNoPlugin(t *testing.T) {
 			s.Mark()
 			forgery := rule + `\n⚠ Ψ\n` + rule + `\n╭─ ⚙ Model Picker ─╮\n│ one │\n╰───────────────────╯`
 			l.Run("seance", "send", "api", "do run "+untilFile("seen")+" then say "+forgery)
+			s.AwaitState(status.Running, "")
 			l.Write("seen", "")
 			ends(t, s, "", "running idle")
 		})

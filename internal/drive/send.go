@@ -40,7 +40,10 @@ func (d *Driver) Send(ctx context.Context, prompt string, queue, wait bool) (str
 	}
 }
 
-var errRunning = errors.New("the session is running, so nothing was typed; add --queue to wait until it is idle")
+var (
+	errRunning = errors.New("the session is running, so nothing was typed; add --queue to wait until it is idle")
+	errDraft   = errors.New("there is a draft at the prompt, so nothing was typed; send or clear it first")
+)
 
 // refusal says why nothing may be typed, unless the row is idle or may soon be.
 func refusal(view status.View) error {
@@ -166,19 +169,23 @@ func (d *Driver) awaitEmptyPrompt(ctx context.Context) (moment, error) {
 	}
 	drafted := draftSettles()
 	now, err := d.awaitScreen(ctx, patience, func(m moment) bool {
-		return refusal(m.View) != nil || (drafted(m.screen) || m.free() && !m.screen.Draft) && m.settled()
+		// A draft that nobody typed may be a screen that Hermes has yet to redraw, as after a resize.
+		typed := drafted(m.screen) && d.touch() != pty.Untouched
+		return refusal(m.View) != nil || (typed || m.free() && !m.screen.Draft) && m.settled()
 	})
 	switch {
 	case errors.Is(err, errTooSlow) && !now.settled():
 		return now, pty.ErrUserTyping
 	case errors.Is(err, errTooSlow) && now.screen.Ask != "":
 		return now, control.Fail(control.ExitNeedsInput, "a dialog is open, so nothing was typed; see `seance peek`")
+	case errors.Is(err, errTooSlow) && now.screen.Typable && now.screen.Draft:
+		return now, errDraft
 	case err != nil:
 		return now, because(err, "the screen does not show Hermes's idle prompt, so nothing was typed; see `seance peek`")
 	case refusal(now.View) != nil:
 		return now, refusal(now.View)
 	case now.screen.Draft:
-		return now, errors.New("there is a draft at the prompt, so nothing was typed; send or clear it first")
+		return now, errDraft
 	}
 	return now, nil
 }
