@@ -110,7 +110,6 @@ func TestRunFindsProgramsAsAShellDoes(t *testing.T) {
 	equal(t, "the agent", l.PS("-a")[0].Agent, status.AgentHermes)
 }
 
-
 func TestAProgramThatIsBlockedIsAnnounced(t *testing.T) {
 	l := standIn(t)
 	l.Write(".config/seance/config.toml", "[notify]\ncommand = ['sh', '-c', 'env > notified']")
