@@ -35,13 +35,13 @@ class Classic:
     """The UI's one loop takes each line off a queue, and is at work until it comes back for the next."""
 
     def __init__(self, cli: Any) -> None:
-        self.cli, self.has_line = cli, False
+        self.cli, self.has_line, self.took_line_at = cli, False, 0.0
         take = cli._pending_input.get
 
         def get(*args: Any, **kwargs: Any) -> Any:
             self.has_line = False
             line = take(*args, **kwargs)
-            self.has_line = True
+            self.has_line, self.took_line_at = True, time.time()
             return line
 
         cli._pending_input.get = get
@@ -53,12 +53,18 @@ class Classic:
         return next((panel for panel in PANELS if getattr(self.cli, f"_{panel}_state", None)), "")
 
     def working(self) -> str:
+        if not self.cli._pending_input.empty() or not self.cli._interrupt_queue.empty():
+            return "queue"
         if self.cli._agent_running:
-            return "turn"
-        return "command" if self.has_line or not self.cli._pending_input.empty() else ""
+            return "" if self.is_drawing() else "turn"
+        return "command" if self.has_line else ""
+
+    def is_drawing(self) -> bool:
+        """Once the agent has returned, the UI sleeps and draws the reply. That is neither work nor yet idleness."""
+        return bool(self.cli._agent_running and (self.cli._last_turn_finished_at or 0) > self.took_line_at)
 
     def is_sure_of_idleness(self) -> bool:
-        return True
+        return not self.is_drawing()
 
 
 class Backend:

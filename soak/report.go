@@ -32,7 +32,7 @@ type Miss struct {
 // Report is the figures of a run. Its times are summed over the UIs.
 type Report struct {
 	Driven      time.Duration
-	Observed    time.Duration // The oracle cannot see while Hermes is stalled.
+	Observed    time.Duration // The oracle says nothing while Hermes is stalled, or between two states.
 	Wrong       time.Duration // With a confirmed state that was not the oracle's.
 	Longest     time.Duration // Of those stretches.
 	Unconfirmed time.Duration
