@@ -101,7 +101,7 @@ func TestSlashCommands(t *testing.T) {
 			s.Press(map[string]string{lab.Classic: "3", lab.TUI: "n"}[ui])
 			equal(t, "the reply", s.AwaitState(status.Idle, "").Reply, "finished")
 		})
-		step(t, l, "a branch is the row's conversation at once", func(t *testing.T) {
+		step(t, l, "a branch is the row's conversation at once", func(*testing.T) {
 			first := s.Row().SessionID
 			command("/branch")
 			row := s.AwaitRow("the branch", func(row status.Row) bool { return row.SessionID != first })
@@ -125,7 +125,7 @@ func TestSlashCommands(t *testing.T) {
 			}
 			l.Run("rm", "deaf")
 		})
-		step(t, l, "another model shows at once", func(t *testing.T) {
+		step(t, l, "another model shows at once", func(*testing.T) {
 			command("/model other")
 			s.AwaitRow("the model", func(row status.Row) bool { return row.Model == "other" })
 		})

@@ -19,12 +19,11 @@ const (
 	OrderRepeat = "repeat" // Report again all that the turn has open.
 )
 
-// Refusal is the event for an order that the plugin did not apply. Its kind is RefusedLate if the
-// prompt or turn was over.
-const (
-	Refusal     status.Kind = "refusal"
-	RefusedLate             = "late"
-)
+// Refusal is the event for an order that the plugin did not apply.
+const Refusal status.Kind = "refusal"
+
+// RefusedLate is a refusal's kind if the prompt or turn was over.
+const RefusedLate = "late"
 
 // listenTime is how long the plugin may take to open its pipe, after the event that asks for an order.
 const listenTime = 2 * time.Second

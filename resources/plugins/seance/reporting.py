@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-import select
+import selectors
 import threading
 import time
 from typing import Any
@@ -37,6 +37,19 @@ CLOSES = {
     "work-end": "work-start",
     "job-end": "job-start",
 }
+
+
+def pause(seconds: float, readable: int | None, writable: int | None) -> None:
+    """Returns early once either file is ready."""
+    # Some Macs' Pythons have no poll, and the default would cost a file each time round.
+    selector = getattr(selectors, "PollSelector", selectors.SelectSelector)()
+    try:
+        for fd, event in ((readable, selectors.EVENT_READ), (writable, selectors.EVENT_WRITE)):
+            if fd is not None:
+                selector.register(fd, event)
+        selector.select(seconds)
+    except (OSError, ValueError):  # Another thread has closed one, or it is beyond select's range.
+        time.sleep(seconds)
 
 
 class Reporting:
@@ -154,12 +167,8 @@ class Reporting:
                     self.orders.close()
                     return
                 full = self.pipe.fd if self.pipe.backlog else None
-            room = select.poll()
-            if full is not None:
-                room.register(full, select.POLLOUT)
-            if sound and self.orders.fd is not None:  # A flood of garbage gets one read each time round.
-                room.register(self.orders.fd, select.POLLIN)
-            room.poll(2 if self.orders.waiting else WATCH_EVERY * 1000)
+            # A flood of garbage gets one read each time round.
+            pause(0.002 if self.orders.waiting else WATCH_EVERY, self.orders.fd if sound else None, full)
 
     def take_orders(self) -> bool:
         self.orders.listen()
