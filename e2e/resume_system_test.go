@@ -148,8 +148,9 @@ func TestResumeAllTakesOnlyChatsAndAFewAtATime(t *testing.T) {
 	crashed := newSession(l, "seance", "new", "--name", "crashed")
 	proc.Identify(crashed.PID).Signal(syscall.SIGKILL)
 	equal(t, "the ending", lastEnded(l, "crashed").Ending, status.Crashed)
-	l.Run("tmux", "new-session", "-d", "SEANCE_NAME=one-shot hermes -z hello", ";", "new-window", "SEANCE_NAME=other seance run -- cat")
-	l.Until("the other sessions", func() bool { return len(l.PS()) == 8 })
+	l.Run("tmux", "new-session", "-d", "SEANCE_NAME=one-shot hermes -z hello", ";", "new-window", "SEANCE_NAME=other seance run -- cat", ";",
+		"new-window", "SEANCE_NAME=server hermes acp")
+	l.Until("the other sessions", func() bool { return len(l.PS()) == 9 })
 	killTmux(l)
 	exits(t, l.Try("seance", "resume", "other"), 1, "only Hermes's conversations")
 	exits(t, l.Try("seance", "resume", "--all", "other"), 2, "takes no SESSION")

@@ -34,7 +34,7 @@ func cutOff(history []store.Session, originOf func(store.Session) store.Origin) 
 // wasChat reports whether someone could type to the session, which is not so of a one-shot or a server.
 func wasChat(s store.Session, origin store.Origin) bool {
 	hasUI := slices.Contains([]string{"", hermes.SurfaceClassic, hermes.SurfaceTUI}, s.Surface)
-	return isHermes(s) && hasUI && origin.Terminal != "" && !origin.OneShot && !origin.NoChat
+	return isHermes(s) && hasUI && origin.Terminal != "" && !origin.NoChat
 }
 
 // carriesOn reports whether the user has taken up the conversation by other means. A start that

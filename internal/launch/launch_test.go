@@ -56,7 +56,7 @@ func TestWhichSessionsAreReopened(t *testing.T) {
 	}
 	var ids []string
 	for _, session := range cutOff(history, func(s store.Session) store.Origin {
-		origin := store.Origin{Terminal: "/dev/pts/1", OneShot: s.ID == "one-shot"}
+		origin := store.Origin{Terminal: "/dev/pts/1", NoChat: s.ID == "one-shot"}
 		switch s.ID {
 		case "reopened":
 			origin.Reopened = "since-pruned"

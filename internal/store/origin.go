@@ -28,7 +28,6 @@ type Origin struct {
 	TmuxSocket string    `json:"tmux_socket,omitempty"`
 	TmuxPane   string    `json:"tmux_pane,omitempty"`
 	Args       []string  `json:"args,omitempty"`     // The launch's options that `resume` repeats.
-	OneShot    bool      `json:"one_shot,omitempty"` // It was given one prompt, and no terminal to come back to.
 	NoChat     bool      `json:"no_chat,omitempty"`  // It was a one-shot or a server, with no prompt to come back to.
 	Reopened   string    `json:"reopened,omitempty"` // The session that has taken this ended one's place.
 	Boot       string    `json:"boot,omitempty"`     // Filled in by SetOrigin.
