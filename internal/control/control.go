@@ -115,7 +115,8 @@ func Call(ctx context.Context, folder string, request Request) (string, error) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var answer response
-	if err = encode(conn, request); err == nil {
+	err = encode(conn, request)
+	if err == nil {
 		err = json.NewDecoder(conn).Decode(&answer)
 	}
 	switch {
