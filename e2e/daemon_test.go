@@ -62,7 +62,7 @@ func TestTwoTUIsOnOneBackend(t *testing.T) {
 		}
 		l.Run("seance", "kill", "twin")
 	})
-	step(t, l, "kill stops the turn too", func(t *testing.T) {
+	step(t, l, "kill stops the turn too", func(*testing.T) {
 		l.Run("seance", "send", "a", "do hold killed")
 		awaitCall(a, "hold killed")
 		l.Run("seance", "kill", "a")

@@ -121,13 +121,13 @@ func TestWorkThatIsNoTurn(t *testing.T) {
 			exits(t, peeked, 4, "HTTP 401")
 			equal(t, "the reply", peeked.Stdout+rowOf(l, "api").Reply, "")
 		})
-		step(t, l, "a key reads what was unread", func(t *testing.T) {
+		step(t, l, "a key reads what was unread", func(*testing.T) {
 			l.Run("seance", "send", "api", "do say news")
 			s.AwaitRow("news", func(row status.Row) bool { return row.Unread && row.Reply == "news" })
 			s.Press("\x05")
 			s.AwaitRow("it to be read", func(row status.Row) bool { return !row.Unread })
 		})
-		step(t, l, "the conversation follows a resume at once", func(t *testing.T) {
+		step(t, l, "the conversation follows a resume at once", func(*testing.T) {
 			first := s.Row().SessionID
 			l.Run("hermes", "-z", "do say another")
 			var second string
