@@ -6,6 +6,7 @@ import base64
 import functools
 import importlib.machinery
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,8 @@ def starts(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 
 
 def turn(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if threading.current_thread().name == "bg-review":  # No UI shows it.
+        return original(*args, **kwargs)
     report("working")
     result = original(*args, **kwargs)
     report("idle" if result.get("interrupted") else "done" if result.get("completed") else "error")
