@@ -192,3 +192,16 @@ func TestStoppingTheTUIWhileItsFirstTurnStarts(t *testing.T) {
 		})
 	}
 }
+
+func TestAPasswordBehindTheTUIsAnsweredBoxNeedsInput(t *testing.T) {
+	l := withHermes(t)
+	l.Script("bin/sudo", "exit 1") // Hermes asks for a password only where sudo would.
+	s := l.Hermes("work", lab.TUI)
+	s.Submit("do run rm -rf ./junk then run sudo true")
+	s.AwaitState(status.NeedsInput, "Pending approval")
+	awaitMenu(s)
+	l.Run("seance", "answer", "work", "deny")
+	s.AwaitState(status.NeedsInput, "Waiting for user input: password")
+	l.Run("seance", "interrupt", "work")
+	equal(t, "the outcome", s.AwaitState(status.Idle, "").Outcome, status.Interrupted)
+}

@@ -344,6 +344,13 @@ def watch_tui(work: Work) -> None:
         if response.get("result", {}).get("removed"):
             work.tell("undone", conversation(params.get("session_id")))
 
+    def blocks(kind: str, sid: str, *_: Any) -> dict[str, Any] | None:
+        """A password has no hook, and its prompt is not drawn while an answered approval's box is up."""
+        if kind in ("sudo.request", "secret.request") and session(sid).get("seance_left_box"):
+            return work.password_asked(conversation(sid))
+        return None
+
+    surround(sys.modules.get(TUI), "_block", observing(blocks, lambda asked, *_: work.password_given(asked)))
     arounds = {name: observing(functools.partial(before, name), functools.partial(after, name)) for name in TUI_WORK}
     arounds["session.interrupt"] = observing(before=stopping)
     arounds["session.undo"] = observing(after=undid)
@@ -489,7 +496,8 @@ class QueuedApproval(Means):
 
     def redraw(self, approvals: Any, queue: list[Any]) -> None:
         """Nothing closes the box of 0.19's TUI, so make it show what a key pressed there would answer."""
-        if tui_session(self.key):
+        if found := tui_session(self.key):
+            found[1]["seance_left_box"] = True
             note = {"description": "already answered from elsewhere; Esc closes this box", "choices": ["deny"]}
             approvals._gateway_notify_cbs[self.key](queue[0].data if queue else {**self.entry.data, **note})
 

@@ -119,6 +119,15 @@ class Work:
     def ended_aside(self, key: str) -> None:
         self.reporting.report({"event": "job-end", "key": key})
 
+    def password_asked(self, conversation: str | None) -> Event:
+        asked: Event = {"session_id": conversation, "kind": "sudo", "request_id": f"password-{next(self.serials)}"}
+        self.reporting.report({"event": "input-request", **asked})
+        return asked
+
+    def password_given(self, asked: Event | None) -> None:
+        if asked:
+            self.reporting.report({"event": "input-resolved", **asked})
+
     def stopping(self, conversation: str | None, busy: Callable[[], bool]) -> None:
         """Reports a turn that was told to stop before its first hook, until that hook or its end."""
 
