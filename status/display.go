@@ -81,7 +81,9 @@ func (m *Machine) showPrompt(before, seen sight, now time.Time) {
 	// A password prompt often follows an approval at once, and has no hook of its own.
 	// Nor has a dialog, which opens from an idle prompt.
 	unhooked := seen.ask == Password || seen.ask == Question && before.state == Idle
-	if !unhooked && m.heard && now.Sub(m.display.closedAt) < displayLag {
+	// A box that is still drawn once the title is idle looks like a dialog.
+	lingers := seen.ask == Question && before.state == NeedsInput
+	if !unhooked && m.heard && (lingers || now.Sub(m.display.closedAt) < displayLag) {
 		m.display.spent = seen.ask
 	}
 	if seen.ask != m.display.spent {

@@ -59,11 +59,14 @@ func TestWhatACommandChanges(t *testing.T) {
 	}
 	place := func(want string) fact { return has(func(v View) string { return words(v.Model, v.Cwd) }, want) }
 	stories{
-		"the model and the folder":   {compress, with(compressed, func(s *Signal) { s.Model, s.Cwd = "m", "/w" }), place("m /w"), compressed, place("m /w")},
-		"the last turn":              {start, reply, end, withdrawn(false), hook(Undone, ""), "idle", withdrawn(true), next, nextStops, withdrawn(false)},
-		"a dialog just after a turn": {start, busy, end, idle, looks(NeedsInput, Question), "needs_input Waiting for user input"},
-		"is no question drawn late":  {start, busy, end, looks(NeedsInput, Question), "idle completed"},
-		"nor an approval":            {idle, start, end, asking, "idle completed"},
+		"the model and the folder":            {compress, with(compressed, func(s *Signal) { s.Model, s.Cwd = "m", "/w" }), place("m /w"), compressed, place("m /w")},
+		"the last turn":                       {start, reply, end, withdrawn(false), hook(Undone, ""), "idle", withdrawn(true), next, nextStops, withdrawn(false)},
+		"a dialog just after a turn":          {start, busy, end, idle, looks(NeedsInput, Question), "needs_input Waiting for user input"},
+		"is no question drawn late":           {start, busy, end, looks(NeedsInput, Question), "idle completed"},
+		"a box that lingers is no dialog":     {start, asking, end, second, looks(NeedsInput, Question), "idle completed"},
+		"but a prompt of another kind counts": {start, password, end, second, asking, "needs_input Pending approval"},
+		"as does a dialog some time after":    {start, busy, end, second, looks(NeedsInput, Question), "needs_input Waiting for user input"},
+		"an approval drawn late is over":      {idle, start, end, asking, "idle completed"},
 	}.check(t, AgentHermes)
 }
 
