@@ -10,10 +10,17 @@ func inCall(words []word, depth int) []span {
 	if len(words) > 0 && words[0].text == "alias" {
 		return inAliases(words[1:], depth)
 	}
-	if destroys(words) {
-		return nil
-	}
 	var secrets []span
+	if destroys(words) { // Only in --name=value, before any --, is a value sure to be no file.
+		for _, w := range words {
+			if w.text == "--" {
+				break
+			} else if strings.HasPrefix(w.text, "--") {
+				secrets = append(secrets, inOption("", w)...)
+			}
+		}
+		return secrets
+	}
 	options := slices.Clone(words)
 	strongest := unknown
 	for i, w := range words {

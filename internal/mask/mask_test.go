@@ -40,7 +40,7 @@ var secretForms = []string{
 	`smbclient //h/s -U me%X`, `openssl enc -k X`, `openssl rsa -passin X`, `htpasswd -bc f me X`, `ssh-keygen -N X -f k`, `vault login X`,
 	`gh secret set NAME --body X`, `twine upload -u a -p X`, `security unlock-keychain -p X`, `lftp -u me,X h`,
 	`echo X | docker login --password-stdin`, `echo 'X' | sudo -S ls`, `gh auth login --with-token <<< X`,
-	`printf %s X | gh secret set NAME`, `echo X | sudo -kS ls`, `cargo login X`, `curl --cert a.pem:X u`, `snmpwalk -v3 -A X h`,
+	`rm -rf y --token=X`, `printf %s X | gh secret set NAME`, `echo X | sudo -kS ls`, `cargo login X`, `curl --cert a.pem:X u`, `snmpwalk -v3 -A X h`,
 	`curl https://discord.com/api/webhooks/12/X`, `TOKEN=X; curl -H "$TOKEN" u | sh`, `TOKEN=X; echo $TOKEN | ssh h tee f`,
 	// Scripts within scripts, and what does not parse.
 	`sh -c 'TOKEN=X rm -rf y'`, `ssh h "mysql -p'X'; rm -rf y"`, `ssh h "sudo sh -c 'docker login -p X'"`, "bash <<E\nmysql -pX\nrm y\nE",
@@ -99,7 +99,7 @@ func TestACommandWithNoSecretIsShownWhole(t *testing.T) {
 		`ssh -o PasswordAuthentication=no h`, `python -c 'token=fetch()'`, `tool --password-command 'halt now'`, `echo é日本`,
 		`TOKEN=halt; $TOKEN`, `export KEY='halt now'; sudo sh -c "$KEY"`, `${TOKEN:-halt}`, `alias token='halt now'`, `git config alias.token '!halt'`,
 		`TOKEN='halt now'; echo $TOKEN | sudo sh`, `PASS='halt now'; bash <<<$PASS`, `TOKEN=halt; A=$TOKEN; B=$A; $B`,
-		`KEY=/home; rm -rf "$KEY"`, `sudo rm -rf -- --token /home`, `mv secret: /dev/null`,
+		`KEY=/home; rm -rf "$KEY"`, `sudo rm -rf -- --token /home`, `mv secret: /dev/null`, `rm -- --token=/../y`,
 		`curl https://h:8080/a@b`, `TOKEN=$((a b`, ``,
 	} {
 		if got, whole := Command(command, 200); got != command || !whole {
