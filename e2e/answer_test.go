@@ -235,10 +235,11 @@ func TestAPromptThatThePluginCannotReachIsRefused(t *testing.T) {
 	l := standIn(t)
 	l.Write("agent.py", pluginHost+`
 begin("s", "t")
-fire("pre_approval_request", turn_id="t", command="rm -r x", surface="cli")
+fire("pre_approval_request", turn_id="t", command="KEY=*** rm -r x", surface="cli")
 until("never")`)
 	s := l.Watch("agent", "hermes", "python3", "agent.py")
-	s.AwaitState(status.NeedsInput, "Pending approval: rm -r x")
+	s.AwaitState(status.NeedsInput, "Pending approval: KEY=*** rm -r x")
+	exits(t, l.Try("seance", "peek", "--prompt", "agent"), 1, "not known") // Hermes masked it, and no call has the rest.
 	exits(t, l.Try("seance", "answer", "agent", "deny"), 1, "gives the plugin no way")
 }
 

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 
 	"seance/internal/lab"
@@ -61,6 +62,18 @@ func TestTwoTUIsOnOneBackend(t *testing.T) {
 			says(t, []string{"b", "twin", "twin"}[i%3], fmt.Sprint("reply ", i))
 		}
 		l.Run("seance", "kill", "twin")
+	})
+	step(t, l, "a terminal that is stopped misses nothing, and holds up no other", func(t *testing.T) {
+		l.Run("seance", "send", "--queue", "a", "do run "+untilFile("stopped")+" then repeat 3000 a reply that is longer than any pipe")
+		awaitCall(a, "run "+untilFile("stopped"))
+		l.Check(a.Command.Process.Signal(syscall.SIGSTOP))
+		l.Write("stopped", "")
+		awaitCall(a, "repeat 3000 a reply that is longer than any pipe")
+		for i := range 5 {
+			says(t, "b", fmt.Sprint("meanwhile ", i))
+		}
+		l.Check(a.Command.Process.Signal(syscall.SIGCONT))
+		a.AwaitRow("the turn's end", func(row status.Row) bool { return row.State == status.Idle && strings.HasPrefix(row.Reply, "a reply that") })
 	})
 	step(t, l, "kill stops the turn too", func(*testing.T) {
 		l.Run("seance", "send", "a", "do hold killed")

@@ -48,7 +48,8 @@ func (o *Orders) Give(to status.Request, text string, receive func(Event)) (forg
 		time.Sleep(2 * time.Millisecond)
 	}
 	if err == nil {
-		err = pipe.write(fmt.Appendf(nil, "\n%s\n", line))
+		_ = pipe.file.SetWriteDeadline(time.Now().Add(listenTime))
+		_, err = pipe.file.Write(fmt.Appendf(nil, "\n%s\n", line))
 		pipe.Close()
 	}
 	if err != nil {

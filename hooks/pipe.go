@@ -102,20 +102,14 @@ func Dial(path string) (*Writer, error) {
 	return &Writer{os.NewFile(uintptr(fd), path)}, nil
 }
 
-// Send writes one event's JSON, and gives up on a reader that takes none of it for a second.
+// Send writes one event's JSON. It waits for as long as the pipe has a reader.
 func (w *Writer) Send(event []byte) error {
 	for _, frame := range Frames(event) {
-		if err := w.write(frame); err != nil {
+		if _, err := w.file.Write(frame); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (w *Writer) write(data []byte) error {
-	_ = w.file.SetWriteDeadline(time.Now().Add(time.Second))
-	_, err := w.file.Write(data)
-	return err
 }
 
 // Close closes the pipe.

@@ -61,7 +61,7 @@ func (r *router) owner(conversation string, event hooks.Event) (candidate, bool)
 
 // askedOnce reports whether this is the turn of a one-shot, which notes no conversation anywhere.
 func (r *router) askedOnce(c candidate, event hooks.Event) bool {
-	waiting := c.State == status.Running && !c.Confirmed && c.SessionID == "" && !r.watched[c.ID]
+	waiting := c.State == status.Running && !c.Confirmed && c.SessionID == "" && r.couriers[c.ID] == nil
 	return waiting && event.Name == status.PromptSubmit && hermes.Asks(c.origin.Hermes.Args(), event.Opening)
 }
 
@@ -72,7 +72,10 @@ func lastEntered(terminals []candidate) candidate {
 	}
 	last, lastAt := terminals[0], int64(0)
 	for _, terminal := range terminals {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second) // It may be suspended.
+		if terminal.State == status.Suspended {
+			continue
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		answer, _ := control.Call(ctx, terminal.Dir, control.Request{Op: control.Entered})
 		cancel()
 		if at, _ := strconv.ParseInt(answer, 10, 64); at > lastAt {

@@ -78,7 +78,7 @@ type recorder struct {
 	look     status.Look
 	shown    status.State // Of the last look that could be read.
 	applied  bool         // The machine has had a signal since its view was published.
-	resuming string       // What --resume named, until the row has a conversation.
+	resuming string       // What --resume named, until the row has a conversation or is at work.
 	workers  map[int]bool // Processes whose end will be noticed.
 }
 
@@ -135,7 +135,7 @@ func (r *recorder) noteResumed(signal status.Signal) {
 		return
 	}
 	wanted, row, origin := r.resuming, r.machine.Row(), r.session.origin
-	if row.SessionID != "" {
+	if row.SessionID != "" || row.State == status.Running && row.Confirmed {
 		r.resuming = ""
 		return
 	}

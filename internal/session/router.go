@@ -2,13 +2,11 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
-	"path/filepath"
+	"maps"
 	"slices"
 	"sync"
 
 	"seance/hooks"
-	"seance/internal/store"
 	"seance/internal/trace"
 	"seance/status"
 )
@@ -18,21 +16,20 @@ import (
 type router struct {
 	own *Session
 
-	lock    sync.Mutex
-	routes  map[string]*route // Open turns, subagents, work and jobs, by id.
-	watched map[string]bool   // The terminals that have had a turn, by id.
-	// orphaned has the open turns whose terminal has closed. Nothing else would announce their prompts.
-	orphaned sync.Map
+	lock     sync.Mutex
+	routes   map[string]*route  // Open turns, subagents, work and jobs, by id.
+	couriers map[string]courier // By the id of each live session that has had an event.
 }
 
 type route struct {
-	terminal string // The id of the session that it was for, or "".
-	folder   string // That session's, while it lives.
+	terminal string // The id of the session that it is for, or "" for our own.
+	// orphaned means that its terminal has gone, so that nothing else would announce its prompts.
+	orphaned bool
 	opening  hooks.Event
 }
 
 func newRouter(own *Session) *router {
-	return &router{own: own, routes: map[string]*route{}, watched: map[string]bool{}}
+	return &router{own: own, routes: map[string]*route{}, couriers: map[string]courier{}}
 }
 
 func (r *router) route(events []hooks.Event) {
@@ -41,20 +38,26 @@ func (r *router) route(events []hooks.Event) {
 	for _, event := range events {
 		event.Orders = r.own.ordersPath()
 		if event.Name == status.Resync {
-			for _, other := range r.others() {
-				forward(other.Dir, event)
-			}
-			r.own.hear([]hooks.Event{event})
+			r.resync(event)
 			continue
 		}
 		to := r.routeOf(event)
-		if to.folder != "" && !forward(to.folder, event) {
+		if to.terminal != "" && !r.couriers[to.terminal].carry(event) {
 			r.takeBack(to)
 		}
-		if to.folder == "" {
+		if to.terminal == "" {
 			r.own.hear([]hooks.Event{event})
 		}
 	}
+}
+
+// resync forgets all but the open turns: the plugin goes on to repeat whatever else still stands.
+func (r *router) resync(event hooks.Event) {
+	maps.DeleteFunc(r.routes, func(key string, _ *route) bool { return !slices.Contains(event.OpenTurns, key) })
+	for _, terminal := range r.couriers {
+		terminal.carry(event)
+	}
+	r.own.hear([]hooks.Event{event})
 }
 
 func (r *router) routeOf(event hooks.Event) *route {
@@ -74,28 +77,25 @@ func (r *router) routeOf(event hooks.Event) *route {
 		}
 	case status.SessionEnd, status.TurnEnd, status.SubagentStop, status.WorkEnd, status.JobEnd:
 		delete(r.routes, key)
-		r.orphaned.Delete(key)
 	}
 	return to
 }
 
 func (r *router) newRoute(conversation string, event hooks.Event) *route {
-	if subagent := r.routes[conversation]; subagent != nil {
-		return &route{terminal: subagent.terminal, folder: subagent.folder}
-	}
-	// What a turn starts goes where the turn went, whatever its conversation is called by now.
-	for _, open := range r.routes {
-		if event.Name != status.PromptSubmit && open.opening.Name == status.PromptSubmit && open.opening.SessionID == conversation {
-			return &route{terminal: open.terminal, folder: open.folder}
+	// A subagent's turn goes where the subagent went, and what a turn starts goes where the turn did.
+	for key, open := range r.routes {
+		startedBy := event.Name != status.PromptSubmit && open.opening.Name == status.PromptSubmit && open.opening.SessionID == conversation
+		if key == conversation || startedBy {
+			return &route{terminal: open.terminal, orphaned: open.orphaned}
 		}
 	}
 	owner, found := r.owner(conversation, event)
 	trace.Printf(r.own.actor, "%s goes to %q", event.Name, owner.ID)
-	if found && !r.watched[owner.ID] {
-		r.watched[owner.ID] = true
+	if found && r.couriers[owner.ID] == nil {
+		r.couriers[owner.ID] = newCourier(owner.Dir)
 		go r.own.guarded(func() { r.outlive(owner) })()
 	}
-	return &route{terminal: owner.ID, folder: owner.Dir}
+	return &route{terminal: owner.ID}
 }
 
 // outlive deals with the turns that go on after their terminal: those of one that was killed are
@@ -106,29 +106,34 @@ func (r *router) outlive(terminal candidate) {
 	if ended, _ := r.own.sessions.Find(terminal.ID); ended.Ending == status.Killed {
 		order = hooks.OrderStop
 	}
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	delete(r.watched, terminal.ID)
-	for key, to := range r.routes {
-		if to.terminal != terminal.ID {
-			continue
-		}
-		r.orphaned.Store(key, true)
-		r.takeBack(to)
-		if !to.opening.TakesOrders {
-			continue
-		}
-		if forget, err := r.own.driver.Orders.Give(to.opening.Request(), order, func(hooks.Event) {}); err == nil {
+	for _, turn := range r.takeAllBack(terminal.ID) {
+		if forget, err := r.own.driver.Orders.Give(turn, order, func(hooks.Event) {}); err == nil {
 			forget()
 		}
 	}
 }
 
-func (r *router) takeBack(to *route) {
-	if to.folder != "" {
-		to.folder = ""
-		r.own.hear([]hooks.Event{to.opening})
+// takeAllBack returns those of the terminal's turns that take orders.
+func (r *router) takeAllBack(terminal string) (turns []status.Request) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	close(r.couriers[terminal])
+	delete(r.couriers, terminal)
+	for _, to := range r.routes {
+		if to.terminal != terminal {
+			continue
+		}
+		r.takeBack(to)
+		if to.opening.TakesOrders {
+			turns = append(turns, to.opening.Request())
+		}
 	}
+	return turns
+}
+
+func (r *router) takeBack(to *route) {
+	to.terminal, to.orphaned = "", true
+	r.own.hear([]hooks.Event{to.opening})
 }
 
 // watchOrphans is our own row as the announcer should see it: with news only while a turn that has
@@ -136,19 +141,11 @@ func (r *router) takeBack(to *route) {
 func (r *router) watchOrphans() (status.View, <-chan struct{}) {
 	view, changed := r.own.watch()
 	view.Prompts = slices.DeleteFunc(slices.Clone(view.Prompts), func(prompt status.Prompt) bool {
-		_, orphaned := r.orphaned.Load(prompt.Turn)
-		return !orphaned
+		r.lock.Lock()
+		defer r.lock.Unlock()
+		to := r.routes[prompt.Turn]
+		return to == nil || !to.orphaned
 	})
 	view.Unattended = len(view.Prompts) == 0
 	return view, changed
-}
-
-func forward(folder string, event hooks.Event) bool {
-	pipe, err := hooks.Dial(filepath.Join(folder, store.PipeFile))
-	if err != nil {
-		return false
-	}
-	defer pipe.Close()
-	data, _ := json.Marshal(event)
-	return pipe.Send(data) == nil
 }

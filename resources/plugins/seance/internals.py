@@ -11,6 +11,7 @@ import functools
 import importlib
 import json
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -447,9 +448,13 @@ def unmasked(shown: str, calls: list[dict[str, Any]]) -> set[str]:
             masked = call("agent.redact", "redact_sensitive_text", raw) or raw
             if shown in (raw, masked):
                 wholes.add(raw)
-            elif masked != raw and f"\n{masked}\n" in shown:  # A script, inside a line of Hermes's own.
+            elif f"\n{masked}\n" in shown:  # A script, inside a line of Hermes's own.
                 wholes.add(shown.replace(masked, raw, 1))
     return wholes
+
+
+def looks_masked(shown: str) -> bool:
+    return re.search(r"\*\*\*|\w\.\.\.\w|\[REDACTED", shown) is not None
 
 
 def answer_in(result: Any) -> str:
@@ -488,8 +493,8 @@ class QueuedApproval(Means):
             if self.entry not in queue:
                 return Applied.LATE
             queue.remove(self.entry)
-            with trace.contained:
-                self.redraw(approvals, queue)
+        with trace.contained:
+            self.redraw(approvals, queue)
         self.entry.result = answer
         self.entry.event.set()
         return Applied.YES
@@ -499,7 +504,10 @@ class QueuedApproval(Means):
         if found := tui_session(self.key):
             found[1]["seance_left_box"] = True
             note = {"description": "already answered from elsewhere; Esc closes this box", "choices": ["deny"]}
-            approvals._gateway_notify_cbs[self.key](queue[0].data if queue else {**self.entry.data, **note})
+            drawn = None
+            while drawn != (oldest := queue[:1]):  # Another may open meanwhile, and must be drawn last.
+                approvals._gateway_notify_cbs[self.key](oldest[0].data if oldest else {**self.entry.data, **note})
+                drawn = oldest
 
 
 class Panel:

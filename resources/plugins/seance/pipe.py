@@ -33,15 +33,18 @@ class Pipe:
 
     def add(self, event: dict[str, Any]) -> None:
         data = encode(event).encode(errors="replace")
-        self.size += len(data)
         if len(data) <= ROOM:
-            self.backlog.append(b"\n%b\n" % data)
+            self.queue(b"\n%b\n" % data)
             return
         self.sequence += 1
         starts = range(0, len(data), ROOM)
         for index, at in enumerate(starts):
             head = (os.getpid(), self.sequence, index, len(starts))
-            self.backlog.append(b"\n#%d-%d %d %d %b\n" % (*head, data[at : at + ROOM]))
+            self.queue(b"\n#%d-%d %d %d %b\n" % (*head, data[at : at + ROOM]))
+
+    def queue(self, frame: bytes) -> None:
+        self.backlog.append(frame)
+        self.size += len(frame)
 
     def flush(self) -> None:
         """Writes what the pipe has room for, and closes it if its reader is gone."""
@@ -52,7 +55,7 @@ class Pipe:
                     self.close()
                 return
             self.backlog.popleft()
-            self.size = self.size - len(frame) if self.backlog else 0
+            self.size -= len(frame)
 
     def discard(self) -> None:
         self.backlog.clear()

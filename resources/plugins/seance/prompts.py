@@ -35,6 +35,7 @@ class Prompts:
         self.open: list[Prompt] = []
         self.calls: deque[tuple[Any, dict[str, Any]]] = deque(maxlen=64)  # Tools at work, with their arguments.
         self.panel: internals.Panel | None = None
+        reporting.on_turn_end = self.abandon
 
     def annotate(self, event: Event, given: dict[str, Any]) -> None:
         name, call = event["event"], event.get("tool_call_id")
@@ -78,7 +79,7 @@ class Prompts:
         wholes = internals.unmasked(shown, named) or internals.unmasked(shown, [args for _, args in calls])
         if len(wholes) == 1:
             event["command"] = wholes.pop()[:COMMAND_LIMIT]
-        elif wholes:
+        elif wholes or internals.looks_masked(shown):
             event["partial"] = True
 
     def begin(self, event: Event, means: internals.Means | None, timeout: float | None) -> None:
@@ -87,8 +88,6 @@ class Prompts:
         if timeout is not None and timeout > 0:
             event["expires"] = time.time() + timeout
         with self.lock:
-            for lost in [p for p in self.open if p.opening.get("turn_id") not in (None, "", *self.reporting.turns)]:
-                self.close(lost)  # Its turn was not ours, or ended with no hook.
             self.open.append(prompt)
         if means is not None:
             event["takes_orders"] = True

@@ -7,6 +7,7 @@ import os
 import selectors
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from . import readers, trace
@@ -58,6 +59,7 @@ class Reporting:
     def __init__(self) -> None:
         self.pipe = Pipe()
         self.orders = Orders()
+        self.on_turn_end: Callable[[str], None] = lambda _: None  # For an end that no hook tells of.
         self.begin()
         os.register_at_fork(after_in_child=self.forked)
 
@@ -178,10 +180,14 @@ class Reporting:
         return sound
 
     def report_endings(self) -> None:
+        ended = []
         with self.lock:
             for turn_id, turn in list(self.turns.items()):
                 if (ending := turn.ending()) is not None:
                     self.report({"event": "turn-end", "turn_id": turn_id, **ending})
+                    ended.append(turn_id)
+        for turn_id in ended:
+            self.on_turn_end(turn_id)
 
     def keep_reporter(self) -> None:
         """Runs a reporter, and another if it is killed. One that gives up has its reasons."""
