@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"seance/internal/control"
@@ -167,11 +168,11 @@ func (d *Driver) awaitEmptyPrompt(ctx context.Context) (moment, error) {
 	} else if !view.Confirmed {
 		patience += drawTime // A guess is settled within that.
 	}
-	drafted := draftSettles()
+	drafted, flushed := draftSettles(), flushPasses()
 	now, err := d.awaitScreen(ctx, patience, func(m moment) bool {
 		// A draft that nobody typed may be a screen that Hermes has yet to redraw, as after a resize.
 		typed := drafted(m.screen) && d.touch() != pty.Untouched
-		return refusal(m.View) != nil || (typed || m.free() && !m.screen.Draft) && m.settled()
+		return refusal(m.View) != nil || (typed || m.free() && !m.screen.Draft && flushed(m)) && m.settled()
 	})
 	switch {
 	case errors.Is(err, errTooSlow) && !now.settled():
@@ -188,6 +189,15 @@ func (d *Driver) awaitEmptyPrompt(ctx context.Context) (moment, error) {
 		return now, errDraft
 	}
 	return now, nil
+}
+
+// flushPasses returns a condition that holds once Hermes, seen to be free, would keep what is typed.
+func flushPasses() func(moment) bool {
+	firstFree := sync.OnceValue(time.Now)
+	return func(m moment) bool {
+		flushes := m.Outcome == status.Interrupted && m.Surface == hermes.SurfaceClassic
+		return !flushes || time.Since(firstFree()) >= hermes.FlushTime
+	}
 }
 
 func (d *Driver) follow(ctx context.Context, turn int) (string, error) {

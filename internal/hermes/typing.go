@@ -103,6 +103,9 @@ const (
 	EnterDelay = 100 * time.Millisecond
 	// CtrlCGap keeps clear of the 2 s within which a second Ctrl-C exits the classic UI.
 	CtrlCGap = 2500 * time.Millisecond
+	// FlushTime outlasts the moment, after an interrupted turn, in which the classic UI already shows
+	// its prompt but has yet to throw away all that is unread.
+	FlushTime = 250 * time.Millisecond
 	// tuiPasteStall keeps clear of the 500 ms without a read after which the TUI ends a paste by
 	// itself, and takes the rest for another.
 	tuiPasteStall = 400 * time.Millisecond

@@ -25,6 +25,8 @@ const (
 	remotePace = 10 * time.Second
 	// Measuring takes time for each session, so each makes the pause longer by this much.
 	pacePerSession = 150 * time.Millisecond
+	// framesPerSecond sets how long the first frame waits, and how often the renderer wakes at rest.
+	framesPerSecond = 80
 	// burstTime gathers changes that come together, and framePace spaces those that keep coming.
 	burstTime = 2 * time.Millisecond
 	framePace = 15 * time.Millisecond
@@ -83,7 +85,7 @@ func Run(ctx context.Context, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	mail := &mailbox{news: emptyNews(), full: make(chan struct{}, 1)}
-	program := tea.NewProgram(newModel(ctx, options, mail), tea.WithContext(ctx))
+	program := tea.NewProgram(newModel(ctx, options, mail), tea.WithContext(ctx), tea.WithFPS(framesPerSecond))
 	for _, machine := range options.Machines {
 		go mail.follow(ctx, machine)
 		go mail.measure(ctx, machine)
