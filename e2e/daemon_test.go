@@ -73,7 +73,9 @@ func TestTwoTUIsOnOneBackend(t *testing.T) {
 			says(t, "b", fmt.Sprint("meanwhile ", i))
 		}
 		l.Check(a.Command.Process.Signal(syscall.SIGCONT))
-		a.AwaitRow("the turn's end", func(row status.Row) bool { return row.State == status.Idle && strings.HasPrefix(row.Reply, "a reply that") })
+		a.AwaitRow("the turn's end", func(row status.Row) bool {
+			return row.State == status.Idle && strings.HasPrefix(row.Reply, "a reply that")
+		})
 	})
 	step(t, l, "kill stops the turn too", func(*testing.T) {
 		l.Run("seance", "send", "a", "do hold killed")
