@@ -5,5 +5,5 @@ import "embed"
 
 // Plugins has a folder for each plugin, under "plugins".
 //
-//go:embed plugins/*/*.py plugins/*/plugin.yaml
+//go:embed plugins/*/*.py plugins/*/*/*.py plugins/*/plugin.yaml
 var Plugins embed.FS

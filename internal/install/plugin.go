@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"seance/internal/atomicfile"
@@ -52,12 +54,16 @@ type configEdit struct {
 // Dir returns the plugin's folder.
 func (p Plugin) Dir() string { return filepath.Join(p.Profile.Plugins(), p.Name) }
 
+// fileNames returns the path of each file inside the plugin's folder.
 func (p Plugin) fileNames() []string {
 	var names []string
-	entries, _ := resources.Plugins.ReadDir("plugins/" + p.Name)
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
+	root := "plugins/" + p.Name
+	_ = fs.WalkDir(resources.Plugins, root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, strings.TrimPrefix(path, root+"/"))
+		}
+		return err
+	})
 	return names
 }
 
@@ -120,22 +126,36 @@ func (p Plugin) keep(kept receipt) error {
 
 // foreign reports whether the folder has anything in it that we did not write.
 func (p Plugin) foreign(kept receipt) bool {
-	entries, _ := os.ReadDir(p.Dir())
 	files := p.files()
-	incidental := []string{receiptFile, binaryFile, "__pycache__", ".DS_Store"} // The last is the Finder's.
-	for _, entry := range entries {
-		name := entry.Name()
-		// An install that failed halfway leaves files of ours that no receipt lists.
-		unfinished, _ := filepath.Match(atomicfile.TemporaryPattern, name)
-		if unfinished || files[name] != nil && p.holds(name, files[name]) || slices.Contains(incidental, name) {
-			continue
+	var holdsForeign func(folder string) bool
+	holdsForeign = func(folder string) bool {
+		entries, err := os.ReadDir(filepath.Join(p.Dir(), folder))
+		if err != nil {
+			return folder != ""
 		}
-		content, _ := os.ReadFile(filepath.Join(p.Dir(), name))
-		if sum, ours := kept.Files[name]; !ours || sum != crc32.ChecksumIEEE(content) {
-			return true
-		}
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+			name := filepath.Join(folder, entry.Name())
+			switch {
+			case incidental(name):
+				return false
+			case entry.IsDir():
+				return holdsForeign(name)
+			case files[name] != nil && p.holds(name, files[name]): // An install that failed halfway lists none.
+				return false
+			}
+			content, _ := os.ReadFile(filepath.Join(p.Dir(), name))
+			sum, ours := kept.Files[name]
+			return !ours || sum != crc32.ChecksumIEEE(content)
+		})
 	}
-	return false
+	return holdsForeign("")
+}
+
+// incidental reports whether a file is our own note or leftover, Python's or the Finder's.
+func incidental(name string) bool {
+	base := filepath.Base(name)
+	unfinished, _ := filepath.Match(atomicfile.TemporaryPattern, base)
+	return unfinished || name == receiptFile || name == binaryFile || base == "__pycache__" || base == ".DS_Store"
 }
 
 // backUp moves the folder out of Hermes's sight, and returns its new name.
@@ -196,8 +216,8 @@ func (in *Installer) replacePlugin(p Plugin) error {
 			}
 		}
 		for name := range outdated {
-			if files[name] == nil {
-				_ = os.Remove(filepath.Join(p.Dir(), filepath.Base(name)))
+			if files[name] == nil && filepath.IsLocal(name) {
+				_ = os.Remove(filepath.Join(p.Dir(), name))
 			}
 		}
 		return p.keep(kept)

@@ -94,7 +94,7 @@ class Work:
 
         threading.Thread(target=await_end, name="seance-job", daemon=True).start()
 
-    # What internals.py reports from inside Hermes's own calls.
+    # What the internals package reports from inside Hermes's own calls.
 
     def classic_started(self, panel: internals.Panel) -> None:
         self.prompts.panel = panel
