@@ -3,9 +3,11 @@ package drive
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"seance/internal/control"
+	"seance/internal/hermes"
 	"seance/status"
 )
 
@@ -87,4 +89,25 @@ func TestSendWaitsOnlyThroughWhatMaySoonBeOver(t *testing.T) {
 	checkFailure(t, refusal(view(status.Running, true, 0, 1)), control.ExitError, "--queue")
 	checkFailure(t, refusal(view(status.NeedsInput, true, 0, 0)), control.ExitNeedsInput, "seance jump")
 	checkFailure(t, refusal(view(status.Suspended, true, 0, 0)), control.ExitError, "fg")
+}
+
+func TestTypingWaitsOutOnlyTheClassicFlushAfterAnInterrupt(t *testing.T) {
+	after := func(surface string, outcome status.Outcome) (m moment) {
+		m.Surface, m.Outcome = surface, outcome
+		return m
+	}
+	synctest.Test(t, func(t *testing.T) {
+		flushed, flushing := flushPasses(), after(hermes.SurfaceClassic, status.Interrupted)
+		if !flushed(after(hermes.SurfaceTUI, status.Interrupted)) || !flushed(after(hermes.SurfaceClassic, status.Completed)) {
+			t.Error("typing waits where Hermes flushes nothing")
+		}
+		time.Sleep(hermes.FlushTime)
+		if flushed(flushing) {
+			t.Error("the wait did not begin when the prompt was first seen")
+		}
+		time.Sleep(hermes.FlushTime)
+		if !flushed(flushing) {
+			t.Error("the wait does not end")
+		}
+	})
 }
