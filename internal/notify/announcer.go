@@ -39,7 +39,6 @@ type occasion struct {
 	began    time.Time
 	stage    stage
 	withdraw context.CancelFunc // Set while its notice stands.
-	unread   bool               // The turn was unread when it was announced.
 }
 
 type stage int
@@ -118,7 +117,7 @@ func (a *agenda) updatePrompts(view status.View) {
 
 func (a *agenda) updateTurn(view status.View) {
 	ended := endedTurn(view)
-	if view.Muted {
+	if view.Muted || !view.Unread {
 		a.lastTurn = max(a.lastTurn, ended)
 	}
 	if a.turn != nil && !a.turnApplies(view) {
@@ -133,14 +132,14 @@ func (a *agenda) updateTurn(view status.View) {
 // turnApplies lets a turn's notice outlast work that Hermes starts by itself, such as a reload.
 func (a *agenda) turnApplies(view status.View) bool {
 	shown := endedTurn(view) != 0
+	read := shown && !view.Unread
 	switch {
-	case view.Muted || view.State == status.Exited:
+	case read || view.Muted || view.State == status.Exited:
 		return false
 	case a.turn.stage == settling:
 		return shown
 	}
-	read := shown && a.turn.unread && !view.Unread
-	return !read && view.Turns == a.lastTurn
+	return view.Turns == a.lastTurn
 }
 
 // endedTurn returns the turn whose end the row shows, or 0 if there is none worth telling.
@@ -196,7 +195,7 @@ func (a Announcer) Run() {
 		}
 		next.stage = handled
 		if next.prompt == nil {
-			occasions.lastTurn, next.unread = endedTurn(view), view.Unread
+			occasions.lastTurn = endedTurn(view)
 		}
 		if !present {
 			next.withdraw = a.deliver(&deliveries, Notice{Row: view.Row, Prompt: next.prompt})

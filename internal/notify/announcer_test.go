@@ -216,3 +216,18 @@ func TestAnotherAgentsReportsAreAnnounced(t *testing.T) {
 		s.after(time.Second, "withdrawn", "1.5s api finished | codex is idle")
 	})
 }
+
+func TestAReplyThatIsReadAtOnceIsNotAnnounced(t *testing.T) {
+	play(t, status.Row{}, func(s *scene) {
+		s.apply(hook(status.PromptSubmit), replied("Taken"), user(status.Read))
+		s.after(time.Hour)
+		s.apply(user(status.Unread))
+		s.after(time.Hour)
+		seen := replied("Seen")
+		seen.Attended = true
+		s.apply(hook(status.PromptSubmit), seen)
+		s.after(time.Hour)
+		s.apply(hook(status.PromptSubmit), replied("Left"))
+		s.after(time.Second, "3h0m0.5s api finished | Left")
+	})
+}
