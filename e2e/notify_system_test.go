@@ -222,6 +222,37 @@ func TestTheTerminalIsToldThroughTmux(t *testing.T) {
 	}, outer.Text)
 }
 
+// On macOS, only the bell has osascript beside it.
+func TestTmuxGetsTheBellWhereItWouldDropTheSequence(t *testing.T) {
+	t.Parallel()
+	for place, commands := range map[string]string{
+		"detached":            "switch-client -t shown",
+		"in another window":   "new-window -t asking cat",
+		"behind a zoom":       "split-window -Z -t asking cat",
+		"in copy mode":        "copy-mode -t asking",
+		"in another terminal": "",
+	} {
+		t.Run(place, func(t *testing.T) {
+			l := standIn(t)
+			l.Write(".tmux.conf", "set -g allow-passthrough on\n")
+			l.Script("agent", untilFile("go")+"; seance ctl hermes-hook approval-request < /dev/null; sleep 600")
+			command := "hermes ./agent"
+			if commands == "" {
+				command = "TERM_PROGRAM=vscode " + command
+			}
+			l.Run("tmux", "new", "-d", "-s", "shown", "cat", ";", "new", "-d", "-s", "asking", command, ";", "pipe-pane", "cat > $HOME/printed")
+			l.Start("TERM=rxvt-unicode-256color", "tmux", "attach", "-t", "asking")
+			l.Until("the client", func() bool { return l.Run("tmux", "list-clients") != "" })
+			if commands != "" {
+				l.Run(strings.Fields("tmux " + commands)...)
+			}
+			l.Write("go", "")
+			l.Until("the notification", func() bool { return strings.ContainsAny(l.Read("printed"), "\a\\") })
+			lacks(t, l.Read("printed"), "777")
+		})
+	}
+}
+
 func TestNotificationsCanBeTurnedOff(t *testing.T) {
 	l := standIn(t)
 	server := startDesktop(l)

@@ -1,9 +1,11 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -11,21 +13,36 @@ import (
 	"seance/internal/tmux"
 )
 
-// terminalSequence returns what makes this terminal show the message.
+// terminalSequence returns what makes this terminal show the message. In doubt it is the bell: a
+// sequence that is dropped would be no notification at all.
 func terminalSequence(said message) string {
-	pane := tmux.Enclosing()
-	if pane.Socket == "" {
-		return sequenceFor(os.Getenv("TERM")+" "+os.Getenv("TERM_PROGRAM")+" "+os.Getenv("LC_TERMINAL"), said)
+	term, program, pane := os.Getenv("TERM"), os.Getenv("TERM_PROGRAM"), tmux.Enclosing()
+	switch {
+	case isEmbedded():
+		return bell
+	case pane.Socket != "" && (program == "" || program == "tmux"):
+		return throughTmux(pane, said)
+	case pane.Socket != "": // Perhaps a terminal that was opened from tmux.
+		return bell
+	case strings.HasPrefix(term, "screen") || strings.HasPrefix(term, "tmux"): // As beyond an SSH login.
+		return bell
 	}
+	// A terminal replaces the TERM_PROGRAM that it inherits, but not LC_TERMINAL, which alone crosses SSH.
+	return sequenceFor(term+" "+cmp.Or(program, os.Getenv("LC_TERMINAL")), said)
+}
+
+// isEmbedded reports whether this is a terminal inside another, which keeps the outer one's names
+// and passes no notification on to it.
+func isEmbedded() bool {
+	isSet := func(name string) bool { return os.Getenv(name) != "" }
+	return slices.ContainsFunc([]string{"STY", "ZELLIJ", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS"}, isSet)
+}
+
+func throughTmux(pane tmux.Pane, said message) string {
 	ctx, cancel := context.WithTimeout(context.Background(), notifierTime)
 	defer cancel()
-	const ask = "#{allow-passthrough} #{window_active} #{client_termname} #{client_termtype}"
-	answer, _ := pane.Describe(ctx, ask)
-	// Unless told "all", tmux passes a sequence on only from a pane on display. It always rings.
-	allowed, rest, _ := strings.Cut(answer, " ")
-	passes := allowed == "all" || (allowed == "on" || allowed == "1") && strings.HasPrefix(rest, "1 ")
-	sequence := sequenceFor(answer, said)
-	if !passes || sequence == bell {
+	sequence := sequenceFor(pane.PassesTo(ctx), said)
+	if sequence == bell {
 		return bell
 	}
 	return "\x1bPtmux;" + strings.ReplaceAll(sequence, "\x1b", "\x1b\x1b") + "\x1b\\"

@@ -40,6 +40,26 @@ func (p Pane) Clients(ctx context.Context) (clients []Client) {
 	return clients
 }
 
+// PassesTo returns the names of the terminal to which tmux would now pass on a sequence of the
+// pane's, or "" if it would drop it.
+func (p Pane) PassesTo(ctx context.Context) string {
+	// The client's formats describe another tmux session's client if this one has none.
+	const (
+		reachable = "#{?session_attached,#{?client_control_mode,0,#{?pane_in_mode,0,1}},0}"
+		onDisplay = "#{?window_active,#{?window_zoomed_flag,#{pane_active},1},0}"
+	)
+	answer, _ := p.Describe(ctx, reachable+" "+onDisplay+" #{allow-passthrough} #{client_termname} #{client_termtype}")
+	words := strings.SplitN(answer, " ", 4)
+	if len(words) < 4 || words[0] != "1" {
+		return ""
+	}
+	shown, allowed, names := words[1] == "1", words[2], words[3]
+	if allowed == "all" || shown && (allowed == "on" || allowed == "1") {
+		return names
+	}
+	return ""
+}
+
 // ShowOn brings one client to the pane.
 func (p Pane) ShowOn(ctx context.Context, client Client) error {
 	_, err := p.run(ctx, "switch-client", "-c", client.TTY, "-t", p.ID)
