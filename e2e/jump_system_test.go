@@ -81,6 +81,16 @@ func TestJumpToX11Windows(t *testing.T) {
 		jumps(l, "one")
 		jumps(l, "pane")
 	})
+	step(t, l, "the user's command then chooses the tab", func(t *testing.T) {
+		l.Write(".config/seance/config.toml", `jump.command = ["sh", "-c", 'echo "$SEANCE_TTY" > jumped; test ! -e broken']`)
+		jumps(l, "two")
+		equal(t, "the command's terminal", l.Read("jumped"), rowOf(l, "two").TTY+"\n")
+		l.Write("broken", "")
+		for _, name := range []string{"one", "pane"} {
+			exits(t, l.Try("seance", "jump", name), 0, "the [jump] command failed")
+			hasTheKeyboard(l, name)
+		}
+	})
 }
 
 func TestJumpToKittysTabs(t *testing.T) {

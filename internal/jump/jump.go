@@ -53,11 +53,19 @@ func To(ctx context.Context, session store.Session, options Options) (Result, er
 	}
 	raised, err := terminal{session.TTY, occupant}.raise(ctx, session.Row, options.Command)
 	if raised {
-		return Result{}, nil
+		return afterRaising(err), nil
 	} else if err != nil {
 		return Result{}, fmt.Errorf("%w; %s", err, text.Line(where))
 	}
 	return Result{Directions: text.Line(where + ", which is no tmux pane, and no window that seance can raise.")}, nil
+}
+
+// afterRaising tells of a command that failed, since the window may show another tab.
+func afterRaising(failure error) Result {
+	if failure == nil {
+		return Result{}
+	}
+	return Result{Directions: text.Line("The window was raised, but " + failure.Error())}
 }
 
 func toPane(ctx context.Context, session store.Session, options Options, pane tmux.Pane, where string) (Result, error) {
@@ -73,7 +81,7 @@ func toPane(ctx context.Context, session store.Session, options Options, pane tm
 	if clients := pane.Clients(ctx); len(clients) > 0 {
 		raised, err := terminal{clients[0].TTY, proc.Identify(clients[0].PID)}.raise(ctx, session.Row, options.Command)
 		if raised && !switched {
-			return Result{}, pane.ShowOn(ctx, clients[0])
+			return afterRaising(err), pane.ShowOn(ctx, clients[0])
 		} else if err != nil && !switched {
 			return Result{}, fmt.Errorf("%w; %s", err, text.Line(where))
 		}
