@@ -189,38 +189,57 @@ func TestEndings(t *testing.T) {
 }
 
 func TestThoseLastCutOffTogether(t *testing.T) {
-	store, now := temporary(t), time.Now()
-	cutOff := func(name, boot string, ago time.Duration, recorded bool) {
-		w := begin(t, store, name, Origin{})
-		check(t, writeOrigin(w.Path(), Origin{Boot: boot}))
-		w.row.Since.Time = now.Add(-ago)
-		if recorded {
-			w.row.State, w.row.ExitCode = status.Exited, new(129)
-		}
-		w.Add(Record{At: w.row.Since, Row: w.row})
-		w.Flush()
-		w.die()
+	const second, minute, hour = time.Second, time.Minute, time.Hour
+	type end struct {
+		name, boot string
+		ago        time.Duration // Of its last record.
+		recorded   bool
 	}
-	expect := func(want ...string) {
-		t.Helper()
+	this, oldTab := proc.Boot(), end{"old tab", "first", 20 * hour, true}
+	for name, test := range map[string]struct {
+		up   time.Duration
+		ends []end
+		want []string
+	}{
+		"none": {hour, nil, nil},
+		"each within a minute of the next": {hour, []end{
+			{"a", this, 0, true}, {"b", this, 50 * second, true}, {"c", this, 100 * second, true}, {"tab", this, 3 * minute, true},
+		}, []string{"a", "b", "c"}},
+		"a power cut, and a tab closed since": {hour, []end{
+			oldTab, {"busy", "first", 2 * hour, false}, {"idle", "first", 72 * hour, false}, {"tab", this, second, true},
+		}, []string{"busy", "idle"}},
+		"a tab closed just after another's last signal": {hour, []end{
+			{"idle", "first", 9 * hour, false}, {"tab", "first", 9*hour - 30*second, true},
+		}, []string{"idle"}},
+		"a logout, and tmux ended later": {hour, []end{
+			oldTab, {"tmux", "first", 9 * hour, true}, {"tab", "first", 9*hour + 90*second, true},
+		}, []string{"tmux", "tab"}},
+		"a reboot that only some could record": {hour, []end{
+			oldTab, {"tab", "first", hour + 2*minute, true}, {"idle", "first", 9 * hour, false},
+		}, []string{"tab", "idle"}},
+		"a clock that is behind at the start": {99 * hour, []end{oldTab, {"idle", "first", 9 * hour, false}}, []string{"idle"}},
+	} {
+		store, now := temporary(t), time.Now()
+		begin(t, store, "quit", Origin{}).exit(new(0))
+		for _, end := range test.ends {
+			w := begin(t, store, end.name, Origin{})
+			check(t, writeOrigin(w.Path(), Origin{Boot: end.boot}))
+			w.row.Since.Time = now.Add(-end.ago)
+			if end.recorded {
+				w.row.State, w.row.ExitCode = status.Exited, new(129)
+			}
+			w.Add(Record{At: w.row.Since, Row: w.row})
+			w.Flush()
+			w.die()
+		}
 		retireDead(t, store)
 		history, _ := store.List(true)
 		var got []string
-		for _, session := range LastCutOff(history.Sessions) {
+		for _, session := range lastCutOff(history.Sessions, now.Add(-test.up)) {
 			got = append(got, session.Name)
 		}
-		if !slices.Equal(got, want) {
-			t.Fatalf("got %q, want %q", got, want)
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
-	begin(t, store, "quit", Origin{}).exit(new(0))
-	expect()
-	cutOff("old tab", "first", 9*time.Hour, true)
-	cutOff("a", "first", time.Hour, true)
-	cutOff("b", "first", time.Hour+50*time.Second, true)
-	expect("a", "b")
-	cutOff("busy", "first", 10*time.Minute, false)
-	cutOff("idle for days", "first", 72*time.Hour, false)
-	cutOff("tab since", proc.Boot(), time.Second, true)
-	expect("busy", "idle for days")
 }
