@@ -34,19 +34,22 @@ func newCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("name") {
-				if plan.Name, err = client.CheckName(plan.Name); err != nil {
+				name, err := client.CheckName(plan.Name)
+				if err != nil {
 					return err
 				}
+				plan.Name = name
 			}
 			if plan.Dir == "" {
 				return usageError(cmd, "the folder's name is empty")
 			}
-			if plan.Dir, err = filepath.Abs(plan.Dir); err != nil {
+			dir, err := filepath.Abs(plan.Dir)
+			if err != nil {
 				return fmt.Errorf("cannot tell the current folder: %w", err)
 			}
-			plan.Args = args
+			plan.Dir, plan.Args = dir, args
 			return startNew(cmd, plan, timeout)
 		},
 	}
