@@ -71,3 +71,31 @@ func TestKillEndsTheToolsThatABackendRunsForASession(t *testing.T) {
 	equal(t, "which jobs live", [2]bool{jobs["a"].Alive(), jobs["b"].Alive()}, [2]bool{false, true})
 	equal(t, "the other's reply", l.Run("seance", "send", "--wait", "b", "do say alive"), "alive\n")
 }
+
+func TestASessionCutOffInABackendsTurnCanBeResumed(t *testing.T) {
+	l := withHermes(t)
+	startBackend(l)
+	var conversation string
+	cutOffInATurn := func(s *lab.Session, gate string) {
+		l.Run("seance", "send", "--queue", "a", "do hold "+gate)
+		awaitCall(s, "hold "+gate)
+		conversation = rowOf(l, "a").SessionID
+		s.HangUp()
+		s.AwaitState(status.Exited, "")
+		l.Until("the backend to take the turn", func() bool { return rowOf(l, "dashboard").State == status.Running })
+		equal(t, "the backend's conversation", rowOf(l, "dashboard").SessionID, conversation)
+		l.Model.Open(gate)
+		l.Run("seance", "wait", "dashboard")
+	}
+	first := l.Hermes("a", lab.TUI)
+	l.Hermes("b", lab.TUI)
+	cutOffInATurn(first, "first")
+	exits(t, l.Try("seance", "resume", "dashboard"), 1, "still open")
+	second := l.Watch("a", "seance", "resume", conversation)
+	second.AwaitState(status.Idle, "")
+	exits(t, l.Try("seance", "resume", conversation), 1, "seance jump "+rowOf(l, "a").ID)
+	cutOffInATurn(second, "second")
+	contains(t, l.Run("seance", "resume", "--all"), "[1/1]")
+	equal(t, "the reply", l.Run("seance", "send", "--queue", "--wait", "a", "do say back"), "back\n")
+	equal(t, "the conversation", rowOf(l, "a").SessionID, conversation)
+}

@@ -170,6 +170,49 @@ func TestResumeAllTakesOnlyChatsAndAFewAtATime(t *testing.T) {
 	equal(t, "the live sessions", len(l.PS()), 6)
 }
 
+// cutOffChat leaves a muted session named api, which has a conversation and has been cut off.
+func cutOffChat(t *testing.T) *lab.Lab {
+	l := standIn(t)
+	l.Write(".hermes/config.yaml", "")
+	l.Script("bin/hermes", `case $* in *sessions*) exit ;; esac; [ -e before ] && . ./before
+echo '{"session_id": "20270101_1"}' | seance ctl hermes-hook prompt-submit; seance ctl hermes-hook llm-complete < /dev/null; exec sh`)
+	l.Run("seance", "new", "--name", "api")
+	l.Run("seance", "mute", "api")
+	killTmux(l)
+	return l
+}
+
+func TestOnlyAResumeThatStartsTakesTheSessionsPlace(t *testing.T) {
+	l := cutOffChat(t)
+	cutOff := lastEnded(l, "api").ID
+	l.Write("before", untilFile("fail")+"; exit 1")
+	failing := l.Watch("api", "seance", "resume", "api")
+	l.Until("its mute", func() bool { return len(l.PS()) == 1 && l.PS()[0].Muted })
+	l.Write("fail", "")
+	equal(t, "the exit code", failing.Wait().ExitStatus(), 1)
+	contains(t, l.Run("seance", "resume", "--all", "--dry-run"), cutOff)
+
+	l.Write("before", "")
+	l.Start("seance", "resume", "api")
+	l.Until("its place to be taken", func() bool {
+		origins, _ := filepath.Glob(l.Path(".local/state/seance/*/ended/*-" + cutOff + "/origin"))
+		return strings.Contains(l.Read(origins[0]), "reopened")
+	})
+	l.Run("seance", "kill", "api")
+	exits(t, l.Try("seance", "resume", "--all"), 0, "No session")
+}
+
+func TestAResumeThatIsCutOffAsItStartsIsReopenedOnceAndStillMuted(t *testing.T) {
+	l := cutOffChat(t)
+	l.Write("before", "exec sleep 600")
+	l.Start("seance", "resume", "api")
+	l.Until("its mute", func() bool { return len(l.PS()) == 1 && l.PS()[0].Muted })
+	reboot(l)
+	l.Write("before", "")
+	contains(t, l.Run("seance", "resume", "--all"), "[1/1]")
+	equal(t, "whether it is muted", rowOf(l, "api").Muted, true)
+}
+
 func TestResumeAllWaitsForAHermesThatIsStillSaving(t *testing.T) {
 	l := withPromptingStandIn(t)
 	l.Script("bin/hermes", `trap 'sleep 1; exit' HUP; printf '\033]7501;state=idle:app=hermes\033\\'; while :; do sleep 0.1; done`)

@@ -47,7 +47,7 @@ func resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hermesArgs, err := launch.ResumeHere(cmd.Context(), stored, ended)
+			hermesArgs, err := launch.ResumeHere(cmd.Context(), stored, history, ended)
 			if err == nil {
 				supervisor.Wrap(hermesArgs)
 			}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"seance/internal/hermes"
 	"seance/internal/store"
 	"seance/status"
 )
@@ -33,14 +32,13 @@ func cutOff(history []store.Session, originOf func(store.Session) store.Origin) 
 
 // wasChat reports whether someone could type to the session, which is not so of a one-shot or a server.
 func wasChat(s store.Session, origin store.Origin) bool {
-	hasUI := slices.Contains([]string{"", hermes.SurfaceClassic, hermes.SurfaceTUI}, s.Surface)
-	return isHermes(s) && hasUI && origin.Terminal != "" && !origin.NoChat
+	return isHermes(s) && !isServer(s) && origin.Terminal != "" && !origin.NoChat
 }
 
 // carriesOn reports whether the user has taken up the conversation by other means. A start that
 // failed ends as killed or crashed, and so does not count.
 func carriesOn(other, ended store.Session) bool {
-	if ended.SessionID == "" || other.SessionID != ended.SessionID {
+	if !holds(other, ended.SessionID) {
 		return false
 	}
 	return isLive(other) || other.Started.After(ended.Since.Time) && (other.Ending == status.Quit || other.Ending == status.CutOff)

@@ -44,7 +44,10 @@ func TestWhichSessionsAreReopened(t *testing.T) {
 	other.Agent, gateway.Surface = "codex", "gateway"
 	live := ended("live", "3", "", 2*hour, 2*hour)
 	live.State = status.Idle
+	daemon := ended("daemon", "1", "", 0, hour)
+	daemon.State, daemon.Surface = status.Idle, "gateway"
 	history := []store.Session{
+		daemon,
 		ended("unused", "", status.CutOff, time.Minute, hour), ended("api", "1", status.CutOff, 0, hour+time.Second),
 		ended("failed-start", "1", status.Killed, 2*hour, 2*hour), ended("second-terminal", "1", status.Quit, time.Minute, 2*time.Minute),
 		ended("reopened", "2", status.CutOff, 0, hour),

@@ -106,6 +106,7 @@ func (l Launcher) start(ctx context.Context, plan Plan, wanted claim) (string, e
 	}
 	release()
 	if err == nil {
+		plan.mark(ctx, l.stored, starting.row.ID)
 		err = starting.finish()
 	}
 	if err != nil {

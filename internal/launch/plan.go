@@ -3,6 +3,7 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,8 +14,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/config"
+	"seance/internal/control"
 	"seance/internal/hermes"
 	"seance/internal/session"
+	"seance/internal/store"
 )
 
 const nameVariable = "SEANCE_NAME"
@@ -25,6 +28,8 @@ type Plan struct {
 	Dir  string
 	Args []string
 	Env  []string // Set on top of the caller's environment, as NAME=value.
+
+	Muted bool
 }
 
 func (p Plan) title() string { return cmp.Or(p.Name, filepath.Base(p.Dir)) }
@@ -32,6 +37,16 @@ func (p Plan) title() string { return cmp.Or(p.Name, filepath.Base(p.Dir)) }
 // variables returns all that the plan adds to the caller's environment.
 func (p Plan) variables() []string {
 	return append([]string{"PWD=" + p.Dir, nameVariable + "=" + cmp.Or(p.Name, os.Getenv(nameVariable))}, p.Env...)
+}
+
+// mark gives the new session what no argument or variable carries.
+func (p Plan) mark(ctx context.Context, stored store.Store, id string) {
+	if !p.Muted {
+		return
+	}
+	if started, err := stored.ByID(id); err == nil {
+		_, _ = control.Call(ctx, started.Dir, control.Request{Op: control.Mute}) // No reason to give up the session.
+	}
 }
 
 func setVariables(variables []string) {

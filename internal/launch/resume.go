@@ -21,12 +21,24 @@ import (
 // errReopened is a session that needs no reopening after all.
 var errReopened = errors.New("that conversation is still open")
 
+func isServer(s store.Session) bool { return hermes.HabitsOf(s.Surface).Unattended }
+
+// holds reports whether the conversation is the session's own. A server's row merely names the last
+// that it ran a turn of, such as one whose terminal closed in the middle.
+func holds(s store.Session, conversation string) bool {
+	return conversation != "" && s.SessionID == conversation && !isServer(s)
+}
+
 func stillOpen(sessions []store.Session, conversation string) error {
-	at := slices.IndexFunc(sessions, func(s store.Session) bool { return isLive(s) && s.SessionID == conversation })
-	if conversation == "" || at < 0 {
+	at := slices.IndexFunc(sessions, func(s store.Session) bool { return isLive(s) && holds(s, conversation) })
+	if at < 0 {
 		return nil
 	}
-	return fmt.Errorf("%w; `seance jump %s` finds it", errReopened, sessions[at].ID)
+	return openIn(sessions[at])
+}
+
+func openIn(live store.Session) error {
+	return fmt.Errorf("%w; `seance jump %s` finds it", errReopened, live.ID)
 }
 
 // AwaitHungUp waits for the sessions that have lost their terminals to end. Hermes takes seconds to
@@ -46,7 +58,7 @@ func AwaitHungUp(ctx context.Context, stored store.Store) {
 
 // ToResume returns the session that the query names or, for "", the latest that ended in this folder.
 func ToResume(stored store.Store, history []store.Session, query string) (store.Session, error) {
-	resumable := func(s store.Session) bool { return s.SessionID != "" && stillOpen(history, s.SessionID) == nil }
+	resumable := func(s store.Session) bool { return holds(s, s.SessionID) && stillOpen(history, s.SessionID) == nil }
 	if query == "" {
 		here, _ := os.Stat(".")
 		at := slices.IndexFunc(history, func(s store.Session) bool {
@@ -58,6 +70,9 @@ func ToResume(stored store.Store, history []store.Session, query string) (store.
 		}
 		return history[at], nil
 	}
+	if at := slices.IndexFunc(history, func(s store.Session) bool { return holds(s, query) }); at >= 0 {
+		return history[at], stillOpen(history, query)
+	}
 	ended, err := stored.FindPreferring(query, resumable)
 	switch {
 	case err != nil:
@@ -66,6 +81,8 @@ func ToResume(stored store.Store, history []store.Session, query string) (store.
 		return ended, fmt.Errorf("session %s ran %s, and only Hermes's conversations can be reopened", ended.ID, text.Line(ended.Agent))
 	case ended.SessionID == "":
 		return ended, fmt.Errorf("session %s has had no turn, so there is no conversation to reopen", ended.ID)
+	case isLive(ended):
+		return ended, openIn(ended)
 	}
 	return ended, stillOpen(history, ended.SessionID)
 }
@@ -80,7 +97,7 @@ func profileOf(ended store.Session) hermes.Profile {
 func planFor(ended store.Session) Plan {
 	origin := ended.Origin()
 	return Plan{
-		Name: ended.Name, Dir: ended.Cwd,
+		Name: ended.Name, Dir: ended.Cwd, Muted: ended.Muted,
 		Args: hermes.ChatArguments(profileOf(ended), ended.Surface, ended.SessionID, origin.Args),
 		Env:  []string{"HERMES_HOME=" + origin.HermesHome, session.ResumedVariable + "=" + ended.SessionID},
 	}
@@ -136,7 +153,7 @@ func markReopened(stored store.Store, id, successor string) {
 
 // ResumeHere makes this process ready to reopen the session, and returns the arguments that it must
 // then wrap. Other starts wait until it has its row.
-func ResumeHere(ctx context.Context, stored store.Store, ended store.Session) ([]string, error) {
+func ResumeHere(ctx context.Context, stored store.Store, history []store.Session, ended store.Session) ([]string, error) {
 	checking, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	if err := checkRemains(checking, ended); err != nil {
@@ -161,13 +178,46 @@ func ResumeHere(ctx context.Context, stored store.Store, ended store.Session) ([
 		release()
 		return nil, err
 	}
+	replaced := cutOffWith(history, ended.SessionID)
 	go func() {
-		defer release()
-		following, stop := context.WithTimeout(ctx, ownTime)
-		defer stop()
-		if row, followed := <-rowsOf(following, stored, os.Getpid()); followed {
-			markReopened(stored, ended.ID, row.ID)
+		if successor := followOwnStart(ctx, stored, plan, release); successor != "" {
+			for _, id := range replaced {
+				markReopened(stored, id, successor)
+			}
 		}
 	}()
 	return plan.Args, nil
+}
+
+// cutOffWith returns the ids of the sessions that were cut off with this conversation. The one that
+// is resumed need not be among them: after a start that failed, its name finds that start.
+func cutOffWith(history []store.Session, conversation string) (ids []string) {
+	for _, s := range history {
+		if s.Ending == status.CutOff && holds(s, conversation) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}
+
+// followOwnStart returns the id of this process's session once it takes a prompt, or has lasted as
+// long as a start may. For a start that fails it returns "", unless the process has ended first.
+func followOwnStart(ctx context.Context, stored store.Store, plan Plan, release func()) string {
+	ctx, stop := context.WithTimeout(ctx, Patience)
+	defer stop()
+	rows := rowsOf(ctx, stored, os.Getpid())
+	row, followed := <-rows
+	release()
+	if !followed {
+		return ""
+	}
+	plan.mark(ctx, stored, row.ID)
+	id := row.ID
+	for followed && !takesPrompts(row) {
+		if row.State == status.Exited {
+			return ""
+		}
+		row, followed = <-rows
+	}
+	return id
 }
