@@ -39,6 +39,19 @@ func inCall(words []word, depth int) []span {
 	return append(secrets, inOptions(options)...)
 }
 
+// inPrinted is inCall for an echo whose output a shell may read, and end a value at a separator.
+func inPrinted(words []word, depth int) []span {
+	var secrets []span
+	starts := slices.Clone(words)
+	for i, w := range words {
+		if end := strings.IndexAny(w.text, blanks+operators+`\`); i > 0 && end >= 0 {
+			secrets = append(secrets, w.locate(inText(w.text, code)...)...)
+			starts[i].text = w.text[:end]
+		}
+	}
+	return append(secrets, inCall(starts, depth)...)
+}
+
 // inAliases reads each NAME=value as a script, whatever its name.
 func inAliases(definitions []word, depth int) []span {
 	var secrets []span
@@ -75,8 +88,9 @@ func afterBareName(words []word, strongest role) []span {
 	if len(before) > 1 {
 		lead = before[len(before)-2].text
 	}
-	password := strings.HasPrefix(name, "passw")
-	certain := labelled || strings.EqualFold(lead, "set") || password && strongest != fileTool && roleOf(lead) == unknown && !strings.HasPrefix(lead, "-")
+	password := name == "password" || name == "passwd"
+	certain := labelled || strings.EqualFold(lead, "set") ||
+		password && strongest != fileTool && !strings.HasPrefix(lead, "-") && !awaitsOperand(before[:len(before)-1])
 	// In `rm token FILE`, `ssh secret COMMAND` and `gh auth login`, the next word is no value.
 	operand := strongest != unknown || strings.HasPrefix(value.text, "/")
 	subcommand := isPlainWord(name) && isPlainWord(value.text) && !password
@@ -86,21 +100,41 @@ func afterBareName(words []word, strongest role) []span {
 	return value.from(0)
 }
 
+// awaitsOperand reports whether the words end in a program such as ssh and its options, so that
+// its host or its command is still to come.
+func awaitsOperand(words []word) bool {
+	for i, w := range slices.Backward(words) {
+		if roleOf(w.text) != unknown {
+			return true
+		}
+		if !strings.HasPrefix(w.text, "-") && (i == 0 || !strings.HasPrefix(words[i-1].text, "-")) {
+			break
+		}
+	}
+	return false
+}
+
 // inOptions finds the values of secret-named flags, variables and headers, and of clients' own flags.
 func inOptions(words []word) []span {
 	var secrets []span
-	var current client
+	// Any of them may be the program, and the others a host, a user or the end of a URL.
+	var clients []client
 	for i, w := range words {
 		if i > 0 {
-			found := current.secret(words[i-1].text, w)
-			if current.runsAnother && (len(found) > 0 || !strings.HasPrefix(w.text, "-")) {
-				current = client{}
+			handsOver := false
+			for _, c := range clients {
+				found := c.secret(words[i-1].text, w)
+				handsOver = handsOver || c.runsAnother && (len(found) > 0 || !strings.HasPrefix(w.text, "-"))
+				secrets = append(secrets, found...)
 			}
-			secrets = append(secrets, found...)
+			if handsOver {
+				clients = nil
+			}
 			secrets = append(secrets, inOption(words[i-1].text, w)...)
 		}
-		if next, known := clientAt(words[i:]); known && !slices.Contains(current.flags, w.text) {
-			current = next
+		next, known := clientAt(words[i:])
+		if known && !slices.ContainsFunc(clients, func(c client) bool { return c.equals(next) || slices.Contains(c.flags, w.text) }) {
+			clients = append(clients, next)
 		}
 	}
 	return secrets
@@ -108,7 +142,7 @@ func inOptions(words []word) []span {
 
 func inOption(previous string, w word) []span {
 	switch assigned := valueStart(w.text, "="); {
-	case isFlag(previous) && secretName(previous) && !strings.HasPrefix(w.text, "-"):
+	case isFlag(previous) && secretName(previous) && !isSwitch(previous) && !strings.HasPrefix(w.text, "-"):
 		return w.from(0)
 	case previous == "-H" || previous == "--header":
 		start := valueStart(w.text, ":")

@@ -14,6 +14,8 @@ var secretForms = []string{
 	`DB_PASS="X" ./run`, `export "GITHUB_TOKEN=X"`, `declare -x apiKey=X`, `env STRIPE_KEY=X node app`, `SSHPASS=X sshpass -e ssh -p 22 h`,
 	`A_TOKEN=X B_TOKEN=X go`, `API_KEY_PROD=$'X' go`, `docker run -p 80:80 -e POSTGRES_PASSWORD=X db`, `docker run -e "JWT_SECRET=X" app`,
 	`make deploy GH_PAT=X`, `echo ${TOKEN:-X}`, `PASSWORDS=(X X)`, `set -x API_TOKEN X`, `java -Ddb.password=X -jar a.jar`,
+	`PRIMARY_DB_PASSWORD=X go`, `NO_REPLY_SMTP_PASSWORD=X go`, `PRIMARY_API_KEY=X go`, `ASK_PASSWORD=X go`, `ALIAS_PASSWORD=X go`,
+	`USE_CASE_TOKEN=X go`, `tool --primary-password X`, `tool --no-reply-password=X`,
 	// Flags.
 	`tool --password X -v`, `tool --password=X`, `tool --client-secret 'X'`, `tool --token "X" --token X`, `tool -apikey X`,
 	`keytool -list -storepass X`, `gpg --passphrase X -d f`, `helm install --set db.password=X`,
@@ -42,6 +44,8 @@ var secretForms = []string{
 	`echo X | docker login --password-stdin`, `echo 'X' | sudo -S ls`, `gh auth login --with-token <<< X`,
 	`rm -rf y --token=X`, `printf %s X | gh secret set NAME`, `echo X | sudo -kS ls`, `cargo login X`, `curl --cert a.pem:X u`, `snmpwalk -v3 -A X h`,
 	`curl https://discord.com/api/webhooks/12/X`, `TOKEN=X; curl -H "$TOKEN" u | sh`, `TOKEN=X; echo $TOKEN | ssh h tee f`,
+	`curl https://api.example.com/login -u admin:X`, `mysql -u ldap_sync -pX`, `redis-cli -h vault -a X`, `docker login -u mysql -p X`,
+	`ssh -p 22 h nmcli dev wifi connect home password X`, `sudo tool -u me password X`, `echo '{"password": "X"}' | ssh h tee f`,
 	// Scripts within scripts, and what does not parse.
 	`sh -c 'TOKEN=X rm -rf y'`, `ssh h "mysql -p'X'; rm -rf y"`, `ssh h "sudo sh -c 'docker login -p X'"`, "bash <<E\nmysql -pX\nrm y\nE",
 	`echo $(curl -u a:X u)`, "echo `tool --token X`", `TOKEN=X|rm -rf y`, `tool --token X;rm -rf y`, `tool --password 'X`,
@@ -75,6 +79,11 @@ func TestAValueIsMaskedWholeButNeverWhatRuns(t *testing.T) {
 		`tool --token a<(rm -rf y)`:            `tool --token ***<(rm -rf y)`,
 		`eval TOKEN='x; halt now'`:             `eval TOKEN='***; halt now'`,
 		`echo TOKEN='x; rm -rf y' | sh`:        `echo TOKEN='***; rm -rf y' | sh`,
+		`echo TOKEN='x; git push -f' | sh`:     `echo TOKEN='***; git push -f' | sh`,
+		`echo TOKEN='x halt' | tee f | ssh h`:  `echo TOKEN='*** halt' | tee f | ssh h`,
+		`eval $(echo --token 'x&&halt')`:       `eval $(echo --token '***&&halt')`,
+		`printf TOKEN='x\nhalt' > f; . ./f`:    `printf TOKEN='***\nhalt' > f; . ./f`,
+		`echo TOKEN='a b;c' > f`:               `echo TOKEN='***' > f`,
 		`runner 'TOKEN=x halt now'`:            `runner 'TOKEN=*** halt now'`,
 		"TOKEN='a\nb' go":                      `TOKEN='***⏎***' go`,
 		"# dry run\nrm -rf ./work":             `# dry run⏎rm -rf ./work`,
@@ -100,6 +109,8 @@ func TestACommandWithNoSecretIsShownWhole(t *testing.T) {
 		`TOKEN=halt; $TOKEN`, `export KEY='halt now'; sudo sh -c "$KEY"`, `${TOKEN:-halt}`, `alias token='halt now'`, `git config alias.token '!halt'`,
 		`TOKEN='halt now'; echo $TOKEN | sudo sh`, `PASS='halt now'; bash <<<$PASS`, `TOKEN=halt; A=$TOKEN; B=$A; $B`,
 		`KEY=/home; rm -rf "$KEY"`, `sudo rm -rf -- --token /home`, `mv secret: /dev/null`, `rm -- --token=/../y`,
+		`ssh -p 22 password-db dropdb prod`, `ssh -p 22 password dropdb prod`, `docker exec -u 0 password-db dropdb prod`, `mosh password-db halt`,
+		`PRIMARY_KEY=id SORT_KEY=at USE_AUTH=1 go`, `ansible-playbook --ask-vault-pass site2.yml`, `fi; tool --no-password site2`,
 		`curl https://h:8080/a@b`, `TOKEN=$((a b`, ``,
 	} {
 		if got, whole := Command(command, 200); got != command || !whole {

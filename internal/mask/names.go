@@ -48,11 +48,7 @@ func nameParts(name string) []string {
 // secretName reports whether what has this name is a secret, and not where or how to find one.
 func secretName(name string) bool {
 	parts := nameParts(name)
-	if len(parts) == 0 {
-		return false
-	}
-	switch parts[0] {
-	case "no", "ask", "with", "use", "max", "primary", "foreign", "sort", "alias":
+	if len(parts) == 0 || strings.HasPrefix(name, "alias.") || isQualifiedAway(parts) {
 		return false
 	}
 	switch parts[len(parts)-1] {
@@ -66,6 +62,23 @@ func secretName(name string) bool {
 	holds := func(stem string) bool { return strings.Contains(joined, stem) }
 	return slices.ContainsFunc(parts, secretPart) || slices.Contains(parts[1:], "key") ||
 		slices.ContainsFunc([]string{"passw", "passphrase", "passcode", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "masterkey", "sessionid"}, holds)
+}
+
+// isQualifiedAway knows the likes of PRIMARY_KEY and USE_AUTH. A password is one whatever leads it.
+func isQualifiedAway(parts []string) bool {
+	switch parts[0] {
+	case "primary", "foreign", "sort":
+		return len(parts) > 1 && parts[1] == "key"
+	case "no", "ask", "with", "use", "max":
+		return len(parts) == 2 && !strings.HasPrefix(parts[1], "passw")
+	}
+	return false
+}
+
+// isSwitch reports whether a flag takes no value, as --no-password and --ask-vault-pass do not.
+func isSwitch(flag string) bool {
+	first, _, more := strings.Cut(strings.TrimLeft(flag, "-"), "-")
+	return more && isFlag(flag) && slices.Contains([]string{"no", "ask", "with", "use"}, first)
 }
 
 func secretPart(part string) bool {

@@ -50,6 +50,13 @@ func destroys(words []word) bool {
 // isShell reports whether a command runs what it reads.
 func isShell(words []word) bool { return len(words) <= 3 && roleOf(programOf(words)) == shell }
 
+// runsText reports whether a command could run what another has printed, from a pipe or a file.
+func runsText(words []word) bool {
+	return slices.Contains([]string{".", "source"}, programOf(words)) || slices.ContainsFunc(words, func(w word) bool { return roleOf(w.text) >= shell })
+}
+
+func prints(words []word) bool { return slices.Contains([]string{"echo", "printf"}, programOf(words)) }
+
 // client says how a program takes a password, other than by a flag with a telling name.
 type client struct {
 	flags []string
@@ -58,6 +65,10 @@ type client struct {
 	// afterUser holds the characters that end the user's name, where the flag takes both.
 	afterUser   string
 	runsAnother bool
+}
+
+func (c client) equals(other client) bool {
+	return slices.Equal(c.flags, other.flags) && c.joined == other.joined && c.afterUser == other.afterUser && c.runsAnother == other.runsAnother
 }
 
 // clientAt returns the client that these words start with.

@@ -24,6 +24,8 @@ type script struct {
 	judged map[*syntax.Word]bool
 	// run holds the variables whose value the script runs, or destroys.
 	run map[string]bool
+	// runsText is set if what one of its commands prints may be run by another.
+	runsText bool
 }
 
 // inScript finds the secrets in a script. What cannot be parsed is read as text.
@@ -64,6 +66,7 @@ func (s *script) noteWhatIsRun(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.CallExpr:
 		words := s.words(node)
+		s.runsText = s.runsText || !prints(words) && runsText(words)
 		for i, arg := range node.Args {
 			if i == 0 || destroys(words) || roleOf(words[i-1].text) >= runner || i > 1 && words[i-1].text == "-c" && roleOf(words[i-2].text) == shell {
 				s.noteRun(arg)
@@ -107,7 +110,11 @@ func (s *script) visit(node syntax.Node) bool {
 	case *syntax.Stmt:
 		s.redirections(node)
 	case *syntax.CallExpr:
-		s.add(inCall(s.words(node), s.depth))
+		if words := s.words(node); s.runsText && prints(words) {
+			s.add(inPrinted(words, s.depth))
+		} else {
+			s.add(inCall(words, s.depth))
+		}
 		for _, arg := range node.Args {
 			s.judged[arg] = true
 		}
@@ -198,7 +205,7 @@ func (s *script) echoedTo(node *syntax.BinaryCmd) (echoed []*syntax.Word, reader
 		return nil, nil
 	}
 	writer := s.words(node.X.Cmd)
-	if len(writer) < 2 || writer[0].text != "echo" && writer[0].text != "printf" {
+	if len(writer) < 2 || !prints(writer) {
 		return nil, nil
 	}
 	return node.X.Cmd.(*syntax.CallExpr).Args[1:], s.words(node.Y.Cmd)

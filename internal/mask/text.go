@@ -114,7 +114,7 @@ func valueAfter(s string, name span, in language) span {
 	named := s[name.from:name.to]
 	announced := sign != "" || strings.EqualFold(named, "bearer") || quoted && match[1] == "" || in == english && s[at-1] == '`' && match[1] == ""
 	random := looksRandom(s[value.from:value.to])
-	if !announced && !random || isEverydayWord(s[:name.from], named) && (sign == "" || in == english && !random) {
+	if !announced && !random || sign == "" && isSwitch(named) || isEverydayWord(s[:name.from], named) && (sign == "" || in == english && !random) {
 		return span{}
 	}
 	return span{value.from, value.from + secretLength(s[value.from:value.to])}
