@@ -53,7 +53,7 @@ func (m *Machine) ask(list *promptList, s Signal) {
 		case open.Kind != prompt.Kind:
 		case twins:
 			if open.generic {
-				prompt.Serial = open.Serial
+				prompt.Serial = m.serialInPlaceOf(open, prompt)
 				(*list)[i] = prompt
 			}
 			return
@@ -65,6 +65,15 @@ func (m *Machine) ask(list *promptList, s Signal) {
 	m.prompted++
 	prompt.Serial = m.prompted
 	*list = bounded(*list, prompt, maxOpen)
+}
+
+// serialInPlaceOf keeps a prompt's id only for the same text, since the id is what the user allows.
+func (m *Machine) serialInPlaceOf(old, replacement Prompt) int {
+	if old.Text == replacement.Text && old.Whole == replacement.Whole {
+		return old.Serial
+	}
+	m.prompted++
+	return m.prompted
 }
 
 // resolve closes the oldest prompt that the signal answers.

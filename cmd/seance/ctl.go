@@ -52,7 +52,7 @@ func ctlCommand() *cobra.Command {
 
 func applyHook(cmd *cobra.Command, name status.Kind) error {
 	const payloadLimit = 64 << 20
-	if !hooks.Known(name) {
+	if !slices.Contains(hooks.ContractEvents, name) {
 		return fmt.Errorf("unknown event %q; choose from %v", name, hooks.ContractEvents)
 	}
 	payload, err := "", error(nil)
