@@ -228,6 +228,7 @@ func TestAgentsApproveOnlyForOthersAndOnlyIfAllowed(t *testing.T) {
 	l.Hermes("lenient", lab.Classic)
 	own := asks(t, l, "lenient", "run rm -rf ./junk").ID
 	exits(t, l.Try("seance", "answer", "--caller", own, "lenient", "allow"), 1, "never approve for itself")
+	exits(t, l.Try("seance", "answer", "--caller", "0ddba110,"+own, "lenient", "allow"), 1, "never approve for itself")
 	exits(t, fromAnother("lenient"), 0, "rm -rf ./junk")
 }
 
@@ -241,6 +242,28 @@ until("never")`)
 	s.AwaitState(status.NeedsInput, "Pending approval: KEY=*** rm -r x")
 	exits(t, l.Try("seance", "peek", "--prompt", "agent"), 1, "not known") // Hermes masked it, and no call has the rest.
 	exits(t, l.Try("seance", "answer", "agent", "deny"), 1, "gives the plugin no way")
+}
+
+func TestCtlTakesNoEventOfThePlugins(t *testing.T) {
+	l := standIn(t)
+	exits(t, l.Begin(`{"kind": "approval", "prompt": "ls"}`, "hermes", "seance", "ctl", "hermes-hook", "input-request")(), 1, "unknown event")
+}
+
+func TestAGatewaysOrphanCannotApproveForIt(t *testing.T) {
+	l := withHermes(t)
+	l.Write(".profile", "PATH="+l.Env["PATH"]) // Tools run in a login shell.
+	l.Write(".config/seance/config.toml", "agents-may-approve = true")
+	l.Run("seance", "install", "--no-modify-path")
+	l.Write("work/file", "")
+	l.Script("sly", untilFile("asked")+"; seance answer gateway allow > verdict 2>&1")
+	l.Script("detach", "setsid ./sly > /dev/null 2>&1 &")
+	events := l.Events()
+	gateway, run := startGatewayAt(l, l.HermesBin+"/hermes", "runs", `{"input": %q}`)
+	run("do run ./detach then run rm -rf ./work")
+	events.Await("gateway", "the prompt", func(row status.Row) bool { return row.Detail == "Pending approval: rm -rf ./work" }, gateway.Text)
+	l.Write("asked", "")
+	contains(t, awaitFile(l, "verdict"), "never approve for itself")
+	exits(t, l.Try("seance", "answer", "gateway", "deny"), 0, "rm -rf ./work")
 }
 
 func TestAGatewaysApprovalIsAnswered(t *testing.T) {

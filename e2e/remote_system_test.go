@@ -84,6 +84,18 @@ func TestSessionsOnAnotherMachine(t *testing.T) {
 	})
 }
 
+func TestAnotherMachineLearnsEverySessionThatACallComesFrom(t *testing.T) {
+	near, far := standIn(t), lab.NewStandIn(t)
+	near.Connect(far)
+	// The two machines are one, as with `--host localhost`, and a session starts another.
+	near.Script("inner", `env XDG_STATE_HOME="$HOME/elsewhere" seance send --host=far --raw --timeout=5s outer /yolo > verdict 2>&1`)
+	near.Write(".config/seance/config.toml", "agents-may-approve = true")
+	near.Begin("", "XDG_STATE_HOME="+far.Path(".local/state"), "SEANCE_NAME=outer", "hermes", "sh", "-c", untilFile("go")+"; PATH="+near.Env["PATH"]+" setsid -w hermes ./inner")
+	far.Until("the outer session", func() bool { return len(far.PS()) == 1 })
+	near.Write("go", "")
+	contains(t, awaitFile(near, "verdict"), "never approve for itself")
+}
+
 func TestAConnectionIsSharedUnlessTheUserSaysOtherwise(t *testing.T) {
 	near, far := standIn(t), lab.NewStandIn(t)
 	// The far side notes the connection that each call came by.

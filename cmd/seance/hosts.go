@@ -59,9 +59,9 @@ func needsTerminal(verb string, flags []string) bool {
 	return verb == "resume" && !slices.Contains(flags, "--all=true")
 }
 
-// addCallerFlag receives what client.Remote says of the session that it runs in.
+// addCallerFlag receives what client.Remote says of the sessions that it runs in.
 func addCallerFlag(verb *cobra.Command, request *control.Request) {
-	verb.Flags().StringVar(&request.Caller, client.CallerFlag, "", "the `session` on another machine that this call comes from")
+	verb.Flags().StringVar(&request.Caller, client.CallerFlag, "", "the `sessions` on another machine that this call comes from")
 	verb.Flags().Lookup(client.CallerFlag).Hidden = true
 }
 

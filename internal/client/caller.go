@@ -5,29 +5,27 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"seance/internal/control"
 	"seance/internal/family"
 	"seance/internal/store"
 )
 
-// CallerFlag is how `answer` and `send` learn the session that a call over SSH comes from.
+// CallerFlag is how `answer` and `send` learn the sessions that a call over SSH comes from.
 const CallerFlag = "caller"
 
-// caller returns the session that this process runs in, or "" for the user's own shell.
-func caller() (string, error) {
+// callers returns the sessions that this process runs in: none for the user's own shell.
+func callers(enclosing func(store.Store, int) ([]string, error)) ([]string, error) {
 	stored, err := store.Open()
 	var ids []string
 	if err == nil {
-		ids, err = family.Enclosing(stored, os.Getpid())
+		ids, err = enclosing(stored, os.Getpid())
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot tell whether this runs inside a session, so nothing was sent: %w", err)
+		return nil, fmt.Errorf("cannot tell whether this runs inside a session, so nothing was sent: %w", err)
 	}
-	if len(ids) == 0 {
-		return "", nil
-	}
-	return ids[0], nil
+	return ids, nil
 }
 
 // mayApprove reports whether the verb could approve something, and so depends on who runs it.
@@ -38,15 +36,15 @@ func (v Verb) mayApprove() bool {
 	return v.Name == string(control.Send) && slices.Contains(v.Flags, rawFlag)
 }
 
-// signed tells the far side which session the verb comes from, since it cannot see our processes.
+// signed tells the far side which sessions the verb comes from, since it cannot see our processes.
 // The flag comes last, where it overrides any other, and an older seance refuses it.
 func (v Verb) signed() (Verb, error) {
 	if !v.mayApprove() {
 		return v, nil
 	}
-	id, err := caller()
-	if id != "" {
-		v.Flags = append(slices.Clone(v.Flags), "--"+CallerFlag+"="+id)
+	ids, err := callers(family.EnclosingAnywhere)
+	if len(ids) > 0 {
+		v.Flags = append(slices.Clone(v.Flags), "--"+CallerFlag+"="+strings.Join(ids, control.CallerSeparator))
 	}
 	return v, err
 }
@@ -66,8 +64,8 @@ func guardOlder(session store.Session, request control.Request) error {
 	if approves := request.Op == control.Answer && request.Text == "allow" || request.Raw; !approves {
 		return nil
 	}
-	id, err := caller()
-	if id != "" || request.Caller != "" {
+	ids, err := callers(family.Enclosing)
+	if len(ids) > 0 || request.Caller != "" {
 		return errors.New("a process inside a session cannot allow, or send --raw; ask the user to")
 	}
 	return err

@@ -68,6 +68,9 @@ const (
 	Entered Op = "entered"
 )
 
+// CallerSeparator parts the sessions in a request's Caller, which come nearest first.
+const CallerSeparator = ","
+
 // Request is one request. Its text has been checked by the sender, who is the same user.
 type Request struct {
 	Op     Op     `json:"op"`
@@ -77,7 +80,7 @@ type Request struct {
 	Expect string `json:"expect,omitempty"` // Answer only if this is the row's detail.
 	Prompt string `json:"prompt,omitempty"` // Answer, or show, only the prompt with this id.
 	Raw    bool   `json:"raw,omitempty"`    // The text may be a command of Hermes's.
-	// Caller is the session in which the sender runs on another machine, where we cannot see.
+	// Caller is the sessions in which the sender runs on another machine, where we cannot see.
 	Caller string       `json:"caller,omitempty"`
 	Event  *hooks.Event `json:"event,omitempty"`
 

@@ -142,7 +142,8 @@ func TestHermesIsItsJobAndItsHelpersButNoTool(t *testing.T) {
 
 func TestAProcessIsInTheSessionsAboveIt(t *testing.T) {
 	_, origins := scene()
-	environments := map[int]string{50: "SEANCE_SESSION=tui", 51: "SEANCE_PIPE=/state/live/piped/pipe", 52: "SEANCE_SESSION=ended"}
+	environments := map[int]string{50: "SEANCE_SESSION=tui", 51: "SEANCE_PIPE=/state/live/piped/pipe", 52: "SEANCE_SESSION=ended",
+		53: "SEANCE_REPORTED=7 20", 54: "SEANCE_REPORTED=0 x 12"}
 	getenv := func(process proc.ID, name string) string {
 		if value, found := strings.CutPrefix(environments[process.PID], name+"="); found {
 			return value
@@ -158,6 +159,8 @@ func TestAProcessIsInTheSessionsAboveIt(t *testing.T) {
 		{[]int{33, 30, 2, 1}, "piped"}, {[]int{31, 30, 2, 1}, ""},
 		{[]int{60, 42, 41, 40, 16, 14, 13, 12, 11, 10, 2, 1}, "nested tui"},
 		{[]int{60, 50, 1}, "tui"}, {[]int{51, 1}, "piped"}, {[]int{52, 1}, ""},
+		{[]int{53, 1}, "gateway"}, {[]int{53, 52, 1}, "gateway"}, {[]int{54, 1}, ""},
+		{[]int{53, 11, 10, 2, 1}, "gateway tui"}, // A daemon's orphan, which the terminal that started it has adopted.
 	} {
 		var line []proc.ID
 		for _, pid := range test.line {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"seance/internal/control"
 	"seance/internal/family"
@@ -16,11 +17,11 @@ func (s *Session) mayApprove(request control.Request, orders string) error {
 	if err != nil {
 		return errors.New("cannot tell where the request comes from, so nothing was done")
 	}
+	if request.Caller != "" {
+		callers = append(callers, strings.Split(request.Caller, control.CallerSeparator)...)
+	}
 	// A daemon's tool that no terminal has claimed may be working for any of them.
 	ofDaemon := len(callers) > 0 && orders != "" && callers[0] == filepath.Base(filepath.Dir(orders))
-	if request.Caller != "" {
-		callers = append(callers, request.Caller)
-	}
 	return verdictOn(len(callers) > 0, ofDaemon || slices.Contains(callers, s.id), s.settings.AgentsMayApprove)
 }
 

@@ -28,6 +28,9 @@ const (
 	SocketFile   = "socket"
 )
 
+// usualBase is where in the home the state is kept, without XDG_STATE_HOME.
+const usualBase = ".local/state"
+
 // channelFiles are those that mean something only while their session listens.
 func channelFiles() []string { return []string{PipeFile, OrdersFile, SocketFile} }
 
@@ -35,6 +38,8 @@ func channelFiles() []string { return []string{PipeFile, OrdersFile, SocketFile}
 const (
 	SessionVariable = "SEANCE_SESSION" // Its id.
 	PipeVariable    = "SEANCE_PIPE"    // The pipe in its folder.
+	// ReportedVariable is the plugin's: the PID of each Hermes above that no wrapper started.
+	ReportedVariable = "SEANCE_REPORTED"
 )
 
 // ErrAnothersHome marks a state folder that is, or would be made, in another user's folder.
@@ -50,10 +55,26 @@ type Store struct {
 
 // Open locates the store, and changes nothing.
 func Open() (Store, error) {
-	root, err := config.Dir("XDG_STATE_HOME", ".local/state")
+	root, err := config.Dir("XDG_STATE_HOME", usualBase)
 	if err != nil {
 		return Store{}, fmt.Errorf("cannot find the state folder: %w", err)
 	}
+	return openRoot(root)
+}
+
+// OpenFor locates the store of another process, by its environment.
+func OpenFor(getenv func(name string) string) (Store, error) {
+	base := getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) {
+		base = filepath.Join(getenv("HOME"), usualBase)
+	}
+	if !filepath.IsAbs(base) {
+		return Store{}, errors.New("cannot find the state folder: the process has no $HOME")
+	}
+	return openRoot(filepath.Join(base, "seance"))
+}
+
+func openRoot(root string) (Store, error) {
 	hash := fnv.New32a()
 	hash.Write(machineIdentity())
 	store := storeAt(filepath.Join(root, fmt.Sprintf("%08x", hash.Sum32())))

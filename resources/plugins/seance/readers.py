@@ -26,6 +26,16 @@ def open_wrapper() -> tuple[int, str] | None:
     return fd, os.path.join(os.path.dirname(os.environ["SEANCE_PIPE"]), ORDERS)
 
 
+def mark_descendants() -> None:
+    """Lets a tool be known as ours once it is an orphan, since with no wrapper nobody adopts it.
+
+    The mark is our process and not the row, which does not exist yet, and changes with the reporter.
+    """
+    marks = os.environ.get("SEANCE_REPORTED", "").split()
+    if str(os.getpid()) not in marks:
+        os.environ["SEANCE_REPORTED"] = " ".join([*marks, str(os.getpid())])
+
+
 def start_reporter() -> tuple[int, subprocess.Popen[bytes]]:
     """Starts `seance report`, and returns its pipe. It prints its folder, and ends when this process does."""
     plugin = Path(__file__).parent

@@ -95,6 +95,7 @@ class Reporting:
                 # Loading the plugin, or opening a conversation, is no reason for a row.
                 if event["event"] != "prompt-submit":
                     return True
+                readers.mark_descendants()
                 threading.Thread(target=self.keep_reporter, name="seance-reporter", daemon=True).start()
                 self.has_reporter = True
             event["pid"] = self.pid
