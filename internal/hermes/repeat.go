@@ -67,5 +67,10 @@ func ChatArguments(profile Profile, surface, conversation string, options []stri
 	if conversation != "" {
 		args = append(args, "--resume", conversation)
 	}
-	return append(args, Repeatable(options)...)
+	options = Repeatable(options)
+	// The daemon keeps a conversation's options itself, and refuses any that differ from those.
+	if isDaemons(conversation) {
+		options = slices.DeleteFunc(options, func(option string) bool { return option != "--dev" })
+	}
+	return append(args, options...)
 }

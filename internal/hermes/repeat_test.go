@@ -47,6 +47,14 @@ func TestAConversationIsReopenedAsItWas(t *testing.T) {
 	}
 }
 
+func TestTheDaemonIsNotToldTheOptionsThatItKeeps(t *testing.T) {
+	conversation := "local-" + strings.Repeat("0a", 32)
+	args := ChatArguments(Profile{Name: DefaultProfile}, SurfaceTUI, conversation, []string{"--model=x", "--dev", "--checkpoints"})
+	if got, want := strings.Join(args, " "), "-p default chat --tui --resume "+conversation+" --dev"; got != want {
+		t.Errorf("the arguments are %q, want %q", got, want)
+	}
+}
+
 func TestEveryHomeIsReopenedWhereItWas(t *testing.T) {
 	user := t.TempDir()
 	t.Setenv("HOME", user)

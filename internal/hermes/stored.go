@@ -9,7 +9,12 @@ import (
 
 // IsConversationID reports whether text has the form in which Hermes names a conversation.
 func IsConversationID(text string) bool {
-	return regexp.MustCompile(`^\d{8}_\d{6}_[0-9a-f]+$`).MatchString(text)
+	return regexp.MustCompile(`^\d{8}_\d{6}_[0-9a-f]+$`).MatchString(text) || isDaemons(text)
+}
+
+// isDaemons reports whether the shared daemon named the conversation.
+func isDaemons(conversation string) bool {
+	return regexp.MustCompile(`^local-[0-9a-f]{64}$`).MatchString(conversation)
 }
 
 // LookUpArguments make Hermes print a conversation. Asked to resume one that it lacks, it would

@@ -20,3 +20,13 @@ func TestOnlyHermessOwnWordMakesAConversationMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIDIsToldFromATitle(t *testing.T) {
+	for text, want := range map[string]bool{
+		"20270104_143900_0a1b2c": true, "local-" + strings.Repeat("0a", 32): true, "local-cafe": false, "my project": false,
+	} {
+		if got := IsConversationID(text); got != want {
+			t.Errorf("%q is an id: %v, want %v", text, got, want)
+		}
+	}
+}
