@@ -7,6 +7,18 @@ import (
 	"seance/internal/install"
 )
 
+// checkReach names the settings that keep the plugin from Hermes, or its events from a terminal.
+func (r *report) checkReach(p hermes.Profile, hermesConfig hermes.Config) {
+	if hermesConfig.IsolatesPlugins() {
+		r.add("isolation", Warning, p.Command("config set plugins.isolation in_process"),
+			"plugins.isolation is host, so the plugin runs outside Hermes, where it can neither answer prompts nor see work that has no hook")
+	}
+	if !hermesConfig.NotesTerminals() {
+		r.add("terminals", Warning, p.Command("config set session.terminal_continue true"),
+			"session.terminal_continue is false, so in a shared daemon the classic UI's turns and prompts go to the daemon's row")
+	}
+}
+
 // checkAbilities says which signals and verbs work with this Hermes. The probe is empty if the
 // plugin does not load.
 func (r *report) checkAbilities(probe hermes.Probe) {

@@ -40,10 +40,14 @@ func (r *report) checkProfile(ctx context.Context, p hermes.Profile, program str
 		if plugin.Name != install.StatusPlugin || program == "" {
 			continue
 		}
-		if loads {
-			r.checkAbilities(probe())
-		} else {
+		r.checkReach(p, hermesConfig)
+		switch {
+		case !loads:
 			r.checkAbilities(nil)
+		case hermesConfig.IsolatesPlugins():
+			r.checkAbilities(probe().FromOutside())
+		default:
+			r.checkAbilities(probe())
 		}
 	}
 	r.checkGateway(p, plugins)

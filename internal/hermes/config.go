@@ -34,6 +34,19 @@ func (c Config) BaseURL() string {
 	return address
 }
 
+// IsolatesPlugins reports whether newer Hermes runs plugins in a process of their own.
+func (c Config) IsolatesPlugins() bool { return c.word("plugins", "isolation") == "host" }
+
+// NotesTerminals reports whether the classic UI writes the file that BreadcrumbPath names.
+func (c Config) NotesTerminals() bool {
+	return !slices.Contains([]string{"false", "no", "off", "0"}, c.word("session", "terminal_continue"))
+}
+
+func (c Config) word(path ...string) string {
+	value, _ := c.Get(path...)
+	return strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
+}
+
 // Hiding returns the platforms on which Hermes would not offer a plugin's toolset: it knows the
 // toolset there, and was not told to use it.
 func (c Config) Hiding(toolset string) []string {

@@ -32,6 +32,11 @@ func (p Probe) Loaded(plugin string) bool { return slices.Contains(p, "loaded "+
 // Can reports whether the plugin found the internals that a feature needs.
 func (p Probe) Can(feature string) bool { return slices.Contains(p, "can "+feature) }
 
+// FromOutside returns the probe without the internals, which an isolated plugin finds only copies of.
+func (p Probe) FromOutside() Probe {
+	return slices.DeleteFunc(slices.Clone(p), func(fact string) bool { return strings.HasPrefix(fact, "can ") })
+}
+
 // WhyNotLoaded returns the cause of a plugin's not loading, if it is known, and a command that
 // mends or shows it.
 func (p Profile) WhyNotLoaded() (cause, command string) {
