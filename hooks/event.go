@@ -100,11 +100,12 @@ type Inside struct {
 	Cost    *float64 `json:"cost,omitempty"` // Since the last report.
 	Context *float64 `json:"context,omitempty"`
 
-	Key      string `json:"key,omitempty"` // Pairs work or a job with its end.
-	InTurn   bool   `json:"in_turn,omitempty"`
-	Followed bool   `json:"followed,omitempty"`
-	Goal     string `json:"goal,omitempty"`
-	ToolPID  int    `json:"tool_pid,omitempty"`
+	Key      string  `json:"key,omitempty"` // Pairs work or a job with its end.
+	InTurn   bool    `json:"in_turn,omitempty"`
+	Followed bool    `json:"followed,omitempty"`
+	Delay    float64 `json:"delay,omitempty"` // The seconds that Hermes may take to get round to the turn that follows.
+	Goal     string  `json:"goal,omitempty"`
+	ToolPID  int     `json:"tool_pid,omitempty"`
 }
 
 // Decode reads an event. A field of an unexpected type is left empty, since Hermes may change

@@ -16,6 +16,7 @@ import (
 const (
 	titleLimit   = 100
 	workStopping = "stop"
+	longestDelay = time.Minute
 )
 
 // Signal returns what the event means, and false if it means nothing to a person.
@@ -28,6 +29,7 @@ func (e Event) Signal(headroomURL string) (status.Signal, bool) {
 		Model: e.Model, Cwd: e.Cwd, Watched: e.Watched, Side: e.Side, Key: cmp.Or(e.ToolCallID, e.Key), Open: e.OpenTurns,
 		Tokens: max(e.Tokens, 0), Cost: e.Cost, Context: e.Context, Title: mask.Prose(e.Title, titleLimit),
 		Followed: e.Followed, InTurn: e.InTurn, TimedOut: e.TimedOut, Goal: status.Goal(e.Goal), Request: e.Request(),
+		Delay: time.Duration(min(max(e.Delay, 0), longestDelay.Seconds()) * float64(time.Second)),
 	}
 	switch e.Name {
 	case status.PromptSubmit:

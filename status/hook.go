@@ -131,6 +131,7 @@ func (m *Machine) turnFor(s Signal) *turn {
 func (m *Machine) applyToTurn(t *turn, s Signal) {
 	if s.Followed {
 		t.then = cmp.Or(t.then, HandOver)
+		t.delaySequel(s)
 	}
 	switch s.Kind {
 	case PromptSubmit:

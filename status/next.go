@@ -67,18 +67,24 @@ func (m *Machine) expectSequel(t *turn, outcome Outcome, now time.Time) {
 	// A prompt typed just as a turn ends interrupts its own turn instead, and Hermes sends it again.
 	case t.because != "" && t.witness == watched && outcome == Interrupted && t.stop.state == notAsked:
 		m.expect(Resend, followUpHold, now)
-	default:
-		m.expect(t.then, followUpHold, now)
 	}
+	m.expect(t.then, followUpHold+max(t.thenAfter.Sub(now), 0), now)
 }
 
 // handOver expects the turn that Hermes starts by itself, after any open one.
-func (m *Machine) handOver(why Reason, now time.Time) {
+func (m *Machine) handOver(why Reason, s Signal) {
 	open := m.ownTurns()
 	for _, t := range open {
 		t.then = why
+		t.delaySequel(s)
 	}
 	if len(open) == 0 {
-		m.expect(why, handOverHold, now)
+		m.expect(why, handOverHold+s.Delay, s.At)
+	}
+}
+
+func (t *turn) delaySequel(s Signal) {
+	if due := s.At.Add(s.Delay); due.After(t.thenAfter) {
+		t.thenAfter = due
 	}
 }

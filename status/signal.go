@@ -102,11 +102,12 @@ type Signal struct {
 	Tokens  int64
 	Open    []string // Resync: the turns that are still open.
 
-	TimedOut  bool   // Nobody answered the prompt that this closes.
-	Followed  bool   // A turn will follow the turn, work or job that ends.
-	InTurn    bool   // The work is part of a turn, which may have had no hook yet.
-	Stopping  bool   // That turn was told to stop before its first hook, and ends with the work unless one comes.
-	Work      string // What Hermes is busy with, as a row shows it.
+	TimedOut  bool          // Nobody answered the prompt that this closes.
+	Followed  bool          // A turn will follow the turn, work or job that ends.
+	Delay     time.Duration // How long Hermes may take to get round to that turn, beyond the usual.
+	InTurn    bool          // The work is part of a turn, which may have had no hook yet.
+	Stopping  bool          // That turn was told to stop before its first hook, and ends with the work unless one comes.
+	Work      string        // What Hermes is busy with, as a row shows it.
 	Goal      Goal
 	Title     string
 	Opening   string   // The start of a turn's prompt.

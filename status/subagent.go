@@ -55,5 +55,5 @@ func (m *Machine) stopSubagent(s Signal) {
 	m.ended.add(s.Key)
 	m.endWhere(func(t *turn) bool { return t.role == ofSubagent && t.conversation == s.Key }, "", "", s.At)
 	m.subagents = slices.DeleteFunc(m.subagents, func(sub *subagent) bool { return sub.id == s.Key })
-	m.handOver(HandOver, s.At)
+	m.handOver(HandOver, s)
 }

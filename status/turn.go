@@ -35,11 +35,12 @@ type turn struct {
 	stopper      Request
 	serial       int // Counts the session's own turns, from 1.
 
-	witness witness
-	stop    stop
-	because Reason   // Why it was expected, if it was.
-	then    Reason   // Why another will follow it, if one will.
-	before  lastTurn // What it replaced, in case it proves to be no turn.
+	witness   witness
+	stop      stop
+	because   Reason    // Why it was expected, if it was.
+	then      Reason    // Why another will follow it, if one will.
+	thenAfter time.Time // When Hermes will have got round to that, at the latest.
+	before    lastTurn  // What it replaced, in case it proves to be no turn.
 
 	tools       []tool
 	prompts     promptList

@@ -59,9 +59,9 @@ func (m *Machine) endWork(s Signal) {
 	}
 	switch {
 	case s.Followed && s.Goal == GoalActive:
-		m.handOver(NextRound, s.At)
+		m.handOver(NextRound, s)
 	case s.Followed:
-		m.handOver(HandOver, s.At)
+		m.handOver(HandOver, s)
 	case m.keys.entered || m.keys.queued > 0:
 		m.expect(TypedPrompt, followUpHold, s.At)
 	}
@@ -70,7 +70,7 @@ func (m *Machine) endWork(s Signal) {
 func (m *Machine) endJob(s Signal) {
 	m.jobs.end(s)
 	if s.Followed {
-		m.handOver(HandOver, s.At)
+		m.handOver(HandOver, s)
 	}
 }
 

@@ -121,6 +121,17 @@ func TestTheBackground(t *testing.T) {
 	}.check(t, AgentHermes)
 }
 
+func TestATurnThatHermesIsSlowToGetRoundTo(t *testing.T) {
+	slowly := func(s *Signal) { s.Followed, s.Delay = true, 5*second }
+	stories{
+		"a job's is awaited for longer":  {job, with(jobEnd, slowly), 7 * second, held(HandOver), second, "idle"},
+		"also past a turn that was open": {start, job, with(jobEnd, slowly), second, with(jobEnd, followed), second, end, 3 * second, held(HandOver), second, "idle completed"},
+		"unless that outlasts the delay": {start, job, with(jobEnd, slowly), hour, end, held(HandOver), second, "idle completed"},
+		"so is a queued one":             {start, with(end, slowly), 5 * second, held(HandOver), second, "idle completed"},
+		"even one that was typed here":   {start, queueing, enter, with(end, slowly), idle, 5 * second, held(TypedPrompt), second, "idle completed"},
+	}.check(t, AgentHermes)
+}
+
 func TestMissedPrompts(t *testing.T) {
 	timeout := func(key string) Signal { return with(keyed(PostToolUse, key), func(s *Signal) { s.TimedOut = true }) }
 	asks := func(kind PromptKind, key string) Signal {

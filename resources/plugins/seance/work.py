@@ -38,7 +38,8 @@ class Work:
         if name == "prompt-submit" and event.get("turn_id"):
             self.annotate_start(event)
         elif name in ("api-response", "session-end") and (turn := self.reporting.turns.get(event.get("turn_id", ""))):
-            event["followed"] = name == "session-end" and turn.is_followed()
+            if name == "session-end":
+                event.update(turn.sequel())
             self.add_usage(event, turn.agent)
         elif name == "llm-complete" and internals.pursues_goal(event.get("session_id")):
             event["goal"] = "active"
@@ -90,7 +91,7 @@ class Work:
         def await_end() -> None:
             with trace.contained:
                 job.wait()
-            self.reporting.report({"event": "job-end", "key": job.id, "followed": job.notifies()})
+            self.reporting.report({"event": "job-end", "key": job.id, **job.sequel()})
 
         threading.Thread(target=await_end, name="seance-job", daemon=True).start()
 

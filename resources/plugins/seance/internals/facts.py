@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from .lookup import TUI, call, loaded
+from .. import trace
+from .lookup import TUI, call, loaded, tui_session
+
+DATABASE_PATIENCE = 0.2  # In seconds. Hermes waits for us meanwhile.
 
 
 def cost_so_far(agent: Any) -> float | None:
@@ -20,7 +23,20 @@ def context_used(agent: Any) -> float:
 
 
 def stored(conversation: str, holder: Any) -> dict[str, Any]:
-    """Returns the conversation's row in Hermes's database, through the handle of an agent or a UI."""
+    """Returns the conversation's title and message_count. The holder is an agent, a UI or None."""
+    with trace.contained:
+        return stored_row(conversation, holder)
+    found = tui_session(conversation)
+    return {
+        "message_count": len((found[1].get("history") if found else getattr(holder, "conversation_history", ())) or ())
+    }
+
+
+def stored_row(conversation: str, holder: Any) -> dict[str, Any]:
+    if open_reader := loaded("persistence_assembly", "open_persistence_reader"):
+        with open_reader(call("hermes_constants", "get_hermes_home"), patience_s=DATABASE_PATIENCE) as store:
+            row = store.sessions.get(conversation)
+        return {name: getattr(row, name) for name in ("title", "message_count")} if row else {}
     database = getattr(holder, "_session_db", None) or call(TUI, "_get_db")
     return (database.get_session(conversation) if database else None) or {}
 
@@ -37,8 +53,10 @@ class Job:
         self.entry, self.id, self.wait = entry, entry.id, entry._completion_event.wait
         self.pid = entry.pid if entry.pid_scope == "host" else None
 
-    def notifies(self) -> bool:
-        return bool(getattr(self.entry, "notify_on_complete", False))
+    def sequel(self) -> dict[str, Any]:
+        """Returns whether its end starts a turn, and the seconds between a gateway's or the daemon's looks at it."""
+        notifies = bool(getattr(self.entry, "notify_on_complete", False))
+        return {"followed": notifies, "delay": getattr(self.entry, "watcher_interval", 0)}
 
 
 def job_started_by(given: dict[str, Any]) -> Job | None:

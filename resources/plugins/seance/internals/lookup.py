@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 TUI = "tui_gateway.server"
+TITLES = "persistence.sqlite.conversation._store.titles"  # From 0.23.3, in place of SessionDB.
 
 
 def loaded(module: str, name: str) -> Any:
@@ -18,6 +19,11 @@ def loaded(module: str, name: str) -> Any:
 def call(module: str, name: str, *args: Any) -> Any:
     function = loaded(module, name)
     return function(*args) if function else None
+
+
+def session_variable(name: str) -> Any:
+    """Returns what a gateway or the daemon has set for the calling turn."""
+    return call("gateway.session_context", "get_session_env", name)
 
 
 def known_hooks() -> Any:
@@ -44,6 +50,7 @@ def abilities() -> list[str]:
         ("goals", "hermes_cli.goals", "GoalManager.evaluate_after_turn"),
         ("jobs", "tools.process_registry", "process_registry.get"),
         ("titles", "hermes_state", "SessionDB._set_session_title"),
+        ("titles", TITLES, "_set_session_title_in_transaction"),
     ):
         with contextlib.suppress(Exception):
             functools.reduce(getattr, path.split("."), importlib.import_module(module))

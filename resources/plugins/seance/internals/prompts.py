@@ -12,7 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import trace
-from .lookup import TUI, call, loaded, tui_session
+from . import daemon
+from .lookup import TUI, call, loaded, session_variable, tui_session
 from .wrapping import surround
 
 
@@ -91,6 +92,7 @@ class QueuedApproval(Means):
         approvals: Any = sys.modules["tools.approval"]
         if request := self.entry.data.get("request_id"):
             resolved = approvals.resolve_gateway_approval(self.key, answer, request_id=request)
+            daemon.withdraw_settled(self.key)
             return Applied.YES if resolved else Applied.LATE
         with approvals._lock:  # 0.19's own function takes only the oldest.
             queue = approvals._gateway_queues.get(self.key, [])
@@ -182,13 +184,18 @@ class Question(Means):
 
     def __init__(self, text: str, conversation: Any, panel: Panel | None) -> None:
         self.text, self.conversation, self.panel = text, conversation, panel
-        self.key = call("gateway.session_context", "get_session_env", "HERMES_SESSION_KEY")
+        self.key = session_variable("HERMES_SESSION_KEY")
+        self.logical = daemon.calling_conversation()
 
     def settle(self, answer: str) -> Applied:
         if found := tui_session(self.conversation):
             settled = self.in_tui(found[0], answer) or self.in_newer_tui(found[0], answer)
         else:
-            settled = self.in_gateway(answer) or self.in_classic(answer)
+            settled = (
+                self.in_gateway(answer)
+                or self.in_classic(answer)
+                or daemon.answer_question(self.logical, self.text, answer)
+            )
         return Applied.YES if settled else Applied.NOT_YET
 
     def in_classic(self, answer: str) -> bool:
@@ -226,5 +233,7 @@ class Question(Means):
     def in_gateway(self, answer: str) -> bool:
         for entry in list((loaded("tools.clarify_gateway", "_entries") or {}).values()):
             if entry.session_key == self.key and entry.question == self.text and not entry.event.is_set():
-                return bool(call("tools.clarify_gateway", "resolve_gateway_clarify", entry.clarify_id, answer))
+                resolved = call("tools.clarify_gateway", "resolve_gateway_clarify", entry.clarify_id, answer)
+                daemon.withdraw_settled(self.key)
+                return bool(resolved)
         return False

@@ -9,6 +9,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from .. import trace
+from . import daemon
 from .lookup import TUI, call, loaded, tui_session
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def logical_conversation(conversation: str | None) -> Any:
     """Returns the id that a daemon's client knows, which stays when the transcript's changes."""
     if found := tui_session(conversation):
         return found[1].setdefault("seance_first_key", found[1].get("session_key"))
-    return call("gateway.session_context", "get_session_env", "HERMES_SESSION_CHAT_ID")
+    return daemon.side_owners.get(conversation or "") or daemon.calling_conversation()
 
 
 def results_wait() -> bool:
@@ -51,6 +52,9 @@ class Turn:
         self.handle = os.urandom(12).hex()
         self.panel: Panel | None = None  # The classic UI's, if there is one.
         self.results_waited = False  # The TUI keeps taking them off the queue for an instant.
+        self.conversation = None  # Its logical id, in the daemon.
+        with trace.contained:
+            self.conversation = daemon.calling_conversation()
         context = current_context()
         self.context = context if hasattr(context, "closed") else None
         self.frames: list[FrameType] = []  # Innermost first.
@@ -72,7 +76,7 @@ class Turn:
         with trace.contained:
             self.results_waited = self.results_waited or results_wait()
         if self.context is not None:
-            return {"followed": self.is_followed()} if self.context.closed else None
+            return self.sequel() if self.context.closed else None
         if not self.frames:
             return None
         # Only a frame that has returned can be cleared. Looking for it in sys._current_frames()
@@ -83,7 +87,13 @@ class Turn:
             return None
         left = self.frames[0].f_locals
         cause = {"interrupted": "_interrupt_text" in left, "finish_reason": str(left.get("finish_reason"))}
-        return {**cause, "followed": self.is_followed()}
+        return {**cause, **self.sequel()}
+
+    def sequel(self) -> dict[str, Any]:
+        """Returns whether another turn follows this one, and how much later it may come."""
+        if self.conversation in daemon.with_queued_turn:
+            return {"followed": True, "delay": daemon.CLAIM_TIME}
+        return {"followed": self.is_followed()}
 
     def is_followed(self) -> bool:
         """Returns whether a prompt, or the result of a job or subagent, waits for a turn after this one."""

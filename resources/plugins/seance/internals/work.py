@@ -10,7 +10,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from .. import trace
-from .lookup import TUI, loaded
+from . import daemon
+from .lookup import TITLES, TUI, loaded
 from .prompts import Panel
 from .turns import Turn, in_review, is_side, is_subagent
 from .wrapping import observing, surround, surrounded
@@ -132,7 +133,7 @@ def watch_tui(work: Work) -> None:
 
 
 def watch_side_questions(work: Work) -> None:
-    """From 0.22, /btw fires no hook. The command is about to import this module anyway."""
+    """From 0.22, /btw fires no hook. It imports this module only when it is used."""
 
     def asked(*given: Any) -> str:
         runtime = next((value for value in given if isinstance(value, dict) and "session_id" in value), {})
@@ -143,9 +144,63 @@ def watch_side_questions(work: Work) -> None:
         surround(module, "answer_side_question", observing(asked, lambda key, *_: work.ended_aside(key)))
 
 
+def watch_daemon(work: Work) -> None:
+    """The daemon imports each of these small modules only as it calls it, which is too late to step in."""
+
+    def compressing(authority: Any, live: Any, *_: Any) -> str:
+        return work.began("/compress", daemon.conversation_of(authority, live))
+
+    def compressed(key: str | None, *_: Any) -> None:
+        if key:
+            work.ended(key)
+
+    def admitted(_: None, admission: tuple[Any, ...] | None, __: Any, ref: Any, *___: Any) -> None:
+        if admission and is_side(admission[-1]):
+            daemon.note_side(admission[-1], ref)
+
+    def published(_: None, __: Any, authority: Any, ref: Any, *___: Any) -> None:
+        daemon.note_queue(authority, ref)
+
+    if daemon.authority_class() is None:
+        return
+    surround(daemon.authority_class(), "_publish_pending", observing(after=published))
+    for module, name, around in (
+        ("gateway.session_mutation_compress", "prepare_compress", observing(compressing, compressed)),
+        ("gateway.session_tui_side", "_admit", observing(after=admitted)),
+    ):
+        with trace.contained:
+            surround(importlib.import_module(module), name, around)
+    watch_side_questions(work)
+
+
+def watch_titles(work: Work) -> None:
+    def titled(_: None, changed: Any, database: Any, conversation: str, *__: Any) -> None:
+        if changed:
+            work.retitled(conversation, database.get_session_title(conversation))
+
+    def titled_in_transaction(
+        _: None, changed: Any, __: Any, ___: Any, conversation: str, title: str, *____: Any
+    ) -> None:
+        if changed and conversation in changed:
+            work.retitled(conversation, title)
+
+    newer = "_set_session_title_in_transaction"
+    if loaded(TITLES, newer):
+        surround(sys.modules[TITLES], newer, observing(after=titled_in_transaction))
+    elif hasattr(database := loaded("hermes_state", "SessionDB"), newer):
+        surround(database, newer, observing(after=titled_in_transaction))
+    else:
+        surround(database, "_set_session_title", observing(after=titled))
+
+
 def watch_shared(work: Work) -> None:
     """Follows what every surface uses. It is called again at each turn, as Hermes loads its parts late."""
+    for watch in (watch_tui, watch_daemon, watch_titles, watch_agents):
+        with trace.contained:
+            watch(work)
 
+
+def watch_agents(work: Work) -> None:
     def judging(goals: Any, *_: Any) -> str | None:
         return work.began("goal", goals.session_id) if goals.is_active() else None
 
@@ -162,18 +217,12 @@ def watch_shared(work: Work) -> None:
         if key:
             work.ended(key, agent=agent, in_turn=Turn().watched)
 
-    def titled(_: None, changed: Any, database: Any, conversation: str, *__: Any) -> None:
-        if changed:
-            work.retitled(conversation, database.get_session_title(conversation))
-
     def spawned(_: Any, process: Any, *__: Any) -> None:
         turn = loaded("tools.approval_context", "_approval_turn_id") or loaded("tools.approval", "_approval_turn_id")
         work.spawned(process.pid, turn.get())
 
-    watch_tui(work)
     if work.reporting.wrapped is False:
         commands = loaded("tools.environments.base", "BaseEnvironment")
         surround(commands, "_wait_for_process", observing(before=spawned))
     surround(loaded("hermes_cli.goals", "GoalManager"), "evaluate_after_turn", observing(judging, judged))
     surround(loaded("run_agent", "AIAgent"), "_compress_context", observing(compressing, compressed))
-    surround(loaded("hermes_state", "SessionDB"), "_set_session_title", observing(after=titled))
