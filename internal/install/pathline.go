@@ -18,20 +18,21 @@ const (
 // markedLine is a line with our mark, in which the user may have put code around our statement.
 type markedLine struct{ before, statement, after, ending string }
 
+var errRewritten = errors.New("its marked line has been rewritten")
+
+// parseMarked accepts our statement only as PathLine writes it, and as a whole command.
 func parseMarked(line string) (markedLine, error) {
-	ours := regexp.MustCompile(`(?:export PATH=|set -gx PATH )(?:"\$HOME")?(?:'[^']*'|\\'|[^\s;':])*seance/bin'?(?::"\$PATH"| \$PATH)`)
+	const folder = `(?:"\$HOME")?(?:[\w/.+@,-]*/seance/bin|(?:'[^':]*'\\')*'[^':]*/seance/bin')`
+	form := regexp.MustCompile(`^(.*?)(export PATH=` + folder + `:"\$PATH"|set -gx PATH ` + folder + ` \$PATH)(\s*(?:[;&|)}].*|\s#.*)?)$`)
 	code, ending, _ := strings.Cut(line, mark)
-	statement := strings.TrimLeft(code, " \t")
-	if strings.HasPrefix(statement, "#") {
+	parts := form.FindStringSubmatch(code)
+	switch {
+	case parts == nil:
+		return markedLine{}, errRewritten
+	case strings.HasPrefix(strings.TrimSpace(code), "#"):
 		return markedLine{statement: code, ending: ending}, nil
 	}
-	if at := ours.FindStringIndex(code); at != nil {
-		return markedLine{code[:at[0]], code[at[0]:at[1]], code[at[1]:], ending}, nil
-	}
-	if strings.ContainsAny(code, ";&|") {
-		return markedLine{}, errors.New("its marked line has been rewritten")
-	}
-	return markedLine{before: strings.TrimSuffix(code, statement), statement: statement, ending: ending}, nil
+	return markedLine{parts[1], parts[2], parts[3], ending}, nil
 }
 
 // withPathLine returns a start-up file with this as our only line, after any other that sets

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -38,14 +39,37 @@ func TestTakingOutOurLineLeavesValidCode(t *testing.T) {
 		"if a; then S #M\nfi\n":                     "if a; then :\nfi\n",
 		"if a; then S; b; fi #M\n":                  "if a; then :; b; fi\n",
 		"case a in\n  b) S ;; #M\nesac\n":           "case a in\n  b) : ;;\nesac\n",
-		"if a; then\n  PATH=~/mine:$PATH #M\nfi\n":  "if a; then\n  :\nfi\n",
 	} {
 		if got := edited(t, file, ""); got != want {
 			t.Errorf("%q became %q, want %q", file, got, want)
 		}
 	}
-	_, err := withPathLine([]byte("a; PATH=~/mine:$PATH"+mark+"\n"), "")
-	fails(t, err, "rewritten")
+}
+
+func TestALineThatTheUserHasRewrittenIsLeftAlone(t *testing.T) {
+	for _, code := range []string{
+		"a; PATH=~/mine:$PATH", "  PATH=~/mine:$PATH", ourStatement + ":/opt/x", ourStatement + " EDITOR=vi",
+		`export PATH=/opt/x:"$HOME"/.local/share/seance/bin:"$PATH"`, `export PATH='/opt/x:/a b/seance/bin':"$PATH"`,
+		`# export PATH=/opt/x:/a/seance/bin:"$PATH"`, "set -gx PATH /a/seance/bin $PATH /opt/x", "set -gx PATH /opt/x /a/seance/bin $PATH",
+	} {
+		for _, line := range []string{"", ourStatement} {
+			if got, err := withPathLine([]byte(code+mark+"\n"), line); !errors.Is(err, errRewritten) {
+				t.Errorf("%q became %q, %v", code, got, err)
+			}
+		}
+	}
+}
+
+func TestEachLineThatWeWriteIsKnownAgain(t *testing.T) {
+	home := newHome(t, nil)
+	for _, shell := range []string{"bash", "fish"} {
+		for _, base := range []string{"", "/opt", "/a b", "/it's; ''é", home, home + "/.local/share", home + "/it's mine"} {
+			line := PathLine(shell, base+"/seance/bin")
+			if got, err := withPathLine([]byte("a\n"+line+mark+"\n"), ""); err != nil || string(got) != "a\n" {
+				t.Errorf("%q left %q, %v", line, got, err)
+			}
+		}
+	}
 }
 
 func TestOurLineComesLastUnlessTheUserPlacedIt(t *testing.T) {

@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -132,6 +133,9 @@ func (in *Installer) setPathLine(path, line string) {
 		err = in.rewrite(path, before, after)
 	}
 	switch {
+	case errors.Is(err, errRewritten):
+		in.fault(fmt.Errorf("left %s unchanged, because %w; to finish, take seance's folder and the comment `%s` out of that line, and run this again",
+			path, err, strings.TrimSpace(mark)))
 	case err != nil && line != "":
 		in.fault(fmt.Errorf("left %s unchanged, because %w; to finish, end it with: %s", path, err, line))
 	case err != nil:
