@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,12 +32,12 @@ func uninstallCommand() *cobra.Command {
 			}
 			in.Uninstall()
 			sessions, err := store.Open()
-			if _, missing := os.Stat(sessions.Root()); err != nil || missing != nil {
+			if _, missing := os.Stat(sessions.Root()); err != nil || missing != nil || len(sessions.Contents()) == 0 {
 				return errors.Join(summarise(cmd, in, nil), err)
 			}
 			if !purge {
 				// By now there may be no seance to run again with --purge.
-				return summarise(cmd, in, []string{"Kept the history; `rm -r " + text.ShellWord(sessions.Root()) + "` removes it."})
+				return summarise(cmd, in, []string{"Kept the history; `rm -r " + shellWords(sessions.Contents()) + "` removes it."})
 			}
 			in.RemoveHistory(sessions)
 			return summarise(cmd, in, nil)
@@ -46,4 +47,12 @@ func uninstallCommand() *cobra.Command {
 	verb.Flags().BoolVar(&dryRun, "dry-run", false, dryRunUsage)
 	verb.Flags().BoolVar(&purge, "purge", false, "also remove the history of sessions")
 	return verb
+}
+
+func shellWords(paths []string) string {
+	words := make([]string, len(paths))
+	for i, path := range paths {
+		words[i] = text.ShellWord(path)
+	}
+	return strings.Join(words, " ")
 }

@@ -153,7 +153,7 @@ func (in *Installer) Uninstall() {
 
 // RemoveHistory removes all that sessions have stored.
 func (in *Installer) RemoveHistory(sessions store.Store) {
-	if !in.fault(in.do("remove "+sessions.Root(), sessions.Purge)) {
+	if !in.fault(in.do("remove the history in "+sessions.Root(), sessions.Purge)) {
 		in.tell("removed the history in %s", sessions.Root())
 	}
 }

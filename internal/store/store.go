@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"seance/internal/config"
 )
 
@@ -153,22 +151,6 @@ func (s Store) makePrivate() error {
 		return err
 	}
 	return os.Chmod(s.root, info.Mode().Perm()&0o700)
-}
-
-// Purge removes all that is stored. Sessions that are still live go on, unlisted.
-func (s Store) Purge() error {
-	machines, _ := names(s.root)
-	for _, machine := range machines {
-		live := storeAt(filepath.Join(s.root, machine)).live
-		ids, _ := names(live)
-		for _, id := range ids {
-			if journal, err := openAt(unix.AT_FDCWD, filepath.Join(live, id, journalFile), unix.O_RDONLY); err == nil {
-				_ = unix.Fchmod(journal, purgedMode)
-				unix.Close(journal)
-			}
-		}
-	}
-	return os.RemoveAll(s.root)
 }
 
 // isID reports whether text has the form of a session's id. No other text becomes part of a path.
