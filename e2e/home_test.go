@@ -25,6 +25,14 @@ func TestProfileAliasesFollowAnInstallAndOutliveIt(t *testing.T) {
 	contains(t, l.Read(".local/bin/late"), linkDir)
 	contains(t, l.Read(".hermes/profiles/late/config.yaml"), "seance")
 
+	l.Script("venv/hermes", "echo another Hermes")
+	const asCron = "PATH=/usr/bin:/bin"
+	contains(t, l.Run(asCron, ".local/bin/early", "config", "path"), "profiles/early")
+	contains(t, l.Run(asCron, ".local/bin/late", "config", "path"), "profiles/late")
+	inVenv := "PATH=" + l.Path(linkDir) + ":" + l.Path("venv") + ":/usr/bin:/bin"
+	contains(t, l.Run(inVenv, ".local/bin/early", "config", "path"), "profiles/early")
+	contains(t, l.Run(inVenv, "sh", "-c", "hermes -p early config path"), "another Hermes")
+
 	l.Run(wrapped, "seance", "uninstall")
 	equal(t, "the alias from before", l.Read(".local/bin/early"), early)
 	equal(t, "the clone's config", l.Read(".hermes/profiles/late/config.yaml"), config)
@@ -83,6 +91,27 @@ func TestAFirstInstallUnderARunningGatewaySaysWhatToDo(t *testing.T) {
 	l.Serve(port, "API_SERVER_ENABLED=true", "API_SERVER_PORT="+port, "API_SERVER_KEY=0123456789abcdef", l.HermesBin+"/hermes", "gateway", "run")
 	contains(t, l.Try("hermes", "no-such-command").Stderr, "no hooks until you run `hermes gateway restart`")
 	lacks(t, l.Try("hermes", "no-such-command").Stderr, "seance:")
+}
+
+func TestAPurgeFollowsALinkAndLeavesNoneDangling(t *testing.T) {
+	l := standIn(t)
+	moved := "XDG_STATE_HOME=" + l.Path("state")
+	l.Run("mkdir", "-p", "state/seance", ".local/state")
+	l.Run("ln", "-s", l.Path("state/seance"), ".local/state/seance") // As doctor advises.
+	for _, variable := range []string{moved, "XDG_STATE_HOME="} {
+		l.Run("hermes", "true")
+		equal(t, "the history", len(l.PS("-a")), 1)
+		contains(t, l.Run(variable, "seance", "uninstall"), "/seance/checked")
+		l.Run(variable, "seance", "uninstall", "--purge")
+		equal(t, "what is left", l.Run("ls", "-A", ".local/state/seance/"), "")
+	}
+
+	l.Run("rm", ".local/state/seance")
+	l.Run(moved, "hermes", "true")
+	l.Write("state/seance/notes", "mine")
+	l.Write("state/seance/20270104/notes", "mine")
+	l.Run(moved, "seance", "uninstall", "--purge")
+	equal(t, "what is left", l.Run("ls", "-A", "state/seance"), "20270104\nnotes\n")
 }
 
 func TestALiveSessionDoesNotBringBackAPurgedHistory(t *testing.T) {

@@ -51,7 +51,7 @@ func nextOnPath(name string, trail []string) (string, error) {
 	for _, path := range trail {
 		runs[path]++
 	}
-	candidates := install.OnPath(name)
+	candidates := install.AliasedHermes(os.Args, install.OnPath(name))
 	slices.SortStableFunc(candidates, func(a, b string) int { return runs[a]/runsInARow - runs[b]/runsInARow })
 	at := slices.IndexFunc(candidates, func(path string) bool { return !isStandIn(path) })
 	switch {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"seance/internal/hermes"
 )
@@ -14,6 +16,8 @@ import (
 type aliasReceipt struct {
 	Version int                    `json:"v"`
 	Before  map[string]aliasBefore `json:"aliases"`
+	// Hermes is the one that was on PATH, for the aliases that are made later.
+	Hermes string `json:"hermes,omitempty"`
 }
 
 type aliasBefore struct {
@@ -25,7 +29,12 @@ type aliasBefore struct {
 // aliasFiles returns the link that aliases should run, and where their receipt is kept.
 func aliasFiles() (wrapper, receipt string, err error) {
 	dir, err := LinkDir()
-	return filepath.Join(dir, "hermes"), filepath.Join(filepath.Dir(dir), "aliases.json"), err
+	wrapper = filepath.Join(dir, "hermes")
+	return wrapper, receiptBeside(wrapper), err
+}
+
+func receiptBeside(wrapper string) string {
+	return filepath.Join(filepath.Dir(filepath.Dir(wrapper)), "aliases.json")
 }
 
 func readAliasReceipt(path string) aliasReceipt {
@@ -39,6 +48,24 @@ func readAliasReceipt(path string) aliasReceipt {
 	return kept
 }
 
+// AliasedHermes returns what the wrapper should run, in order, if an alias gave it this command
+// line: the program that the alias held, those on PATH, and the one that `install` found there.
+// It needs nothing of the environment, which under cron or ssh is not the user's usual one.
+func AliasedHermes(argv, onPath []string) []string {
+	profile := slices.Index(argv, "-p") + 1
+	if profile == 0 || profile == len(argv) || !filepath.IsAbs(argv[0]) || filepath.Base(argv[0]) != "hermes" {
+		return onPath
+	}
+	kept := readAliasReceipt(receiptBeside(argv[0]))
+	var programs []string
+	for _, path := range slices.Sorted(maps.Keys(kept.Before)) {
+		if before := kept.Before[path]; before.Profile == argv[profile] && exists(path) {
+			programs = append(programs, before.Program)
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(programs, onPath, []string{kept.Hermes}), func(path string) bool { return !isProgram(path) })
+}
+
 // Repointable reports whether the wrapper would run the very Hermes that the alias runs.
 func Repointable(alias hermes.Alias) bool { return sameFile(alias.Program, NextOnPath("hermes")) }
 
@@ -48,40 +75,51 @@ func (in *Installer) InstallAliases() {
 	if err != nil || in.Preview == nil && !IsSeance(wrapper) {
 		return // InstallLinks has said why.
 	}
+	aliases := slices.DeleteFunc(hermes.Aliases(), func(alias hermes.Alias) bool { return !Repointable(alias) })
 	kept := readAliasReceipt(receiptPath)
-	for _, alias := range hermes.Aliases() {
-		if !Repointable(alias) {
-			continue
+	found := cmp.Or(NextOnPath("hermes"), kept.Hermes)
+	if in.Preview == nil && (len(aliases) > 0 || found != kept.Hermes) {
+		kept.Hermes = found
+		for _, alias := range aliases {
+			kept.Before[alias.Path] = aliasBefore{alias.Program, alias.Profile, string(alias.Script)}
 		}
-		kept.Before[alias.Path] = aliasBefore{alias.Program, alias.Profile, string(alias.Script)}
-		if in.Preview == nil {
-			content, _ := json.MarshalIndent(kept, "", "  ")
-			if in.fault(writePrivate(receiptPath, content, nil)) {
-				return
-			}
+		content, _ := json.MarshalIndent(kept, "", "  ")
+		if in.fault(writePrivate(receiptPath, content, nil)) {
+			return
 		}
+	}
+	for _, alias := range aliases {
 		in.repoint(alias, alias.Running(wrapper), wrapper)
 	}
 }
 
 // uninstallAliases gives aliases back their bytes. One that was made while seance was installed
-// gets the Hermes that it would have got without.
+// gets the Hermes that it would have got without, and one that was edited keeps its edits.
 func (in *Installer) uninstallAliases() {
 	wrapper, receiptPath, err := aliasFiles()
 	if err != nil {
 		return
 	}
 	kept, faults := readAliasReceipt(receiptPath), len(in.Faults)
+	programOf := func(path string) string {
+		programs := []string{kept.Before[path].Program, NextOnPath("hermes"), kept.Hermes}
+		return cmp.Or(append(slices.DeleteFunc(programs, func(program string) bool { return !isProgram(program) }), "hermes")...)
+	}
+	unedited := map[string]bool{}
 	for _, alias := range hermes.Aliases() {
-		if alias.Program != wrapper {
-			continue
-		}
-		before := kept.Before[alias.Path]
-		if _, err := os.Stat(before.Program); err == nil && before.Profile == alias.Profile {
-			in.repoint(alias, []byte(before.Script), before.Program)
-		} else {
-			program := cmp.Or(NextOnPath("hermes"), "hermes")
+		unedited[alias.Path] = true
+		before, program := kept.Before[alias.Path], programOf(alias.Path)
+		switch {
+		case alias.Program != wrapper:
+		case before.Program == program && before.Profile == alias.Profile:
+			in.repoint(alias, []byte(before.Script), program)
+		default:
 			in.repoint(alias, alias.Running(program), program)
+		}
+	}
+	for _, alias := range editedAliases(kept) {
+		if !unedited[alias.Path] {
+			in.repointEdited(alias, wrapper, programOf(alias.Path))
 		}
 	}
 	if in.Preview == nil && len(in.Faults) == faults {

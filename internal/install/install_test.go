@@ -144,6 +144,28 @@ func TestAliasesGoThroughTheWrapperAndComeBack(t *testing.T) {
 	holds(t, before)
 }
 
+func TestAnEditedAliasKeepsItsEditsAndGetsItsHermesBack(t *testing.T) {
+	const alias = "#!/bin/sh\nexec ~/bin/hermes -p coder \"$@\"\n"
+	for _, data := range []string{"/data", "/it's $1"} {
+		home := newHome(t, map[string]string{"bin/hermes": "", ".local/bin/coder": alias, ".local/bin/mine": "#!/bin/sh\nexec ~/data/seance/bin/hermes\n"})
+		t.Setenv("XDG_DATA_HOME", home+data)
+		edit := strings.NewReplacer("exec ", "cd /srv\nexec nice ", " -p coder", " --tui -p coder").Replace
+		want := contents(t)
+		want[".local/bin/coder"] = edit(want[".local/bin/coder"])
+		want[".local/bin/copy"] = want[".local/bin/coder"]
+		must(t, installAll())
+		edited := edit(contents(t)[".local/bin/coder"])
+		write(t, ".local/bin/coder", edited)
+		write(t, ".local/bin/copy", edited)
+		must(t, uninstallAll())
+		holds(t, want)
+	}
+	newHome(t, map[string]string{"bin/hermes": "", ".local/bin/coder": alias})
+	must(t, installAll())
+	write(t, ".local/bin/coder", "#!/bin/sh\n\"$HOME/.local/share/seance/bin/hermes\" --profile coder\n")
+	fails(t, uninstallAll(), "still names the wrapper")
+}
+
 func TestAClonedProfileLosesOurEntry(t *testing.T) {
 	const config = "# mine\na: 1\n"
 	for _, launched := range []bool{false, true} {

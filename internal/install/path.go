@@ -23,11 +23,16 @@ func OnPath(name string) []string {
 	var found []string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path, _ := filepath.Abs(filepath.Join(dir, name))
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil {
+		if isProgram(path) {
 			found = append(found, path)
 		}
 	}
 	return found
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
 }
 
 // IsSeance reports whether the program is this one, or any other build of it.
