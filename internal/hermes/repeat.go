@@ -8,12 +8,12 @@ import (
 )
 
 // The options that shape a whole conversation. Left out are those that waive a question (--yolo,
-// --accept-hooks), belong to one prompt, or choose the folder, profile, UI or conversation.
+// --accept-hooks), belong to one prompt, or name the folder, profile, UI or conversation.
 var (
 	repeatedValues = []string{"--model", "--provider", "--reasoning", "--toolsets", "--skills", "--max-turns", "--run-budget", "--source"}
 	repeatedFlags  = []string{
 		"--checkpoints", "--pass-session-id", "--ignore-user-config", "--ignore-rules", "--safe-mode", "--no-restore-cwd",
-		"--verbose", "--dev",
+		"--verbose", "--dev", WorktreeOption,
 	}
 )
 
@@ -43,13 +43,15 @@ func Repeatable(args []string) []string {
 
 // spelledOut returns an option's long name. Hermes takes any start of one that fits no other.
 func spelledOut(name string) string {
-	if long, found := map[string]string{"-m": "--model", "-t": "--toolsets", "-s": "--skills", "-v": "--verbose"}[name]; found {
+	short := map[string]string{"-m": "--model", "-t": "--toolsets", "-s": "--skills", "-v": "--verbose", "-w": WorktreeOption}
+	if long, found := short[name]; found {
 		return long
 	}
 	known := slices.Concat(repeatedValues, repeatedFlags, valueOptions, plainOptions, []string{"--resume", "--continue"})
 	fitting := slices.DeleteFunc(known, func(option string) bool { return !strings.HasPrefix(option, name) })
 	slices.Sort(fitting)
-	if fitting = slices.Compact(fitting); strings.HasPrefix(name, "--") && len(fitting) == 1 {
+	fitting = slices.Compact(fitting)
+	if strings.HasPrefix(name, "--") && len(fitting) == 1 {
 		return fitting[0]
 	}
 	return name

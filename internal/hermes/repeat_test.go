@@ -16,7 +16,7 @@ func TestOnlyOptionsThatShapeTheConversationAreRepeated(t *testing.T) {
 		"chat|--max-turns|5|--checkpoints|--run-budget|60":       "--max-turns=5|--checkpoints|--run-budget=60",
 		"--reasoning|high|--safe-mode|--ignore-rules":            "--reasoning=high|--safe-mode|--ignore-rules",
 		"--tool|web|--mod=x|--yo":                                "--toolsets=web|--model=x",
-		"--yolo|--accept-hooks|-w|-p|coder|--in|there|--cli":     "",
+		"--yolo|--accept-hooks|-w|-p|coder|--in|there|--cli":     "--worktree",
 		"-c|my|project|-m|x":                                     "--model=x",
 		"--resume|20260101_1|--usage-file|out":                   "",
 		"-z|use --model secret|-m|x":                             "--model=x",

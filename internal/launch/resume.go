@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,7 @@ func ToResume(stored store.Store, history []store.Session, query string) (store.
 	if query == "" {
 		here, _ := os.Stat(".")
 		at := slices.IndexFunc(history, func(s store.Session) bool {
-			there, err := os.Stat(s.Cwd)
+			there, err := os.Stat(folderOf(s))
 			return err == nil && os.SameFile(here, there) && resumable(s)
 		})
 		if at < 0 {
@@ -94,10 +95,21 @@ func profileOf(ended store.Session) hermes.Profile {
 	return hermes.Profile{Name: ended.Profile, Home: ended.Origin().HermesHome}
 }
 
+// folderOf returns where a session is reopened. One that Hermes had moved to a worktree starts where it did before.
+func folderOf(ended store.Session) string {
+	if hermes.IsWorktree(ended.Cwd) {
+		return cmp.Or(ended.Origin().Folder, ended.Cwd)
+	}
+	return ended.Cwd
+}
+
 func planFor(ended store.Session) Plan {
-	origin := ended.Origin()
+	origin, folder := ended.Origin(), folderOf(ended)
+	if folder != ended.Cwd && !slices.Contains(origin.Args, hermes.WorktreeOption) {
+		origin.Args = append(origin.Args, hermes.WorktreeOption)
+	}
 	return Plan{
-		Name: ended.Name, Dir: ended.Cwd, Muted: ended.Muted,
+		Name: ended.Name, Dir: folder, Muted: ended.Muted,
 		Args: hermes.ChatArguments(profileOf(ended), ended.Surface, ended.SessionID, origin.Args),
 		Env:  []string{"HERMES_HOME=" + origin.HermesHome, session.ResumedVariable + "=" + ended.SessionID},
 	}
@@ -105,8 +117,8 @@ func planFor(ended store.Session) Plan {
 
 // checkRemains reports what has gone of the session: its folder, its profile or its conversation.
 func checkRemains(ctx context.Context, ended store.Session) error {
-	origin := ended.Origin()
-	if err := checkFolder(ended.Cwd); err != nil && ended.SessionID != "" {
+	origin, folder := ended.Origin(), folderOf(ended)
+	if err := checkFolder(folder); err != nil && ended.SessionID != "" {
 		elsewhere := profileOf(ended).Command("--resume " + text.ShellWord(ended.SessionID))
 		return fmt.Errorf("%w; `%s` reopens the conversation in another", err, elsewhere)
 	} else if err != nil {
@@ -115,7 +127,7 @@ func checkRemains(ctx context.Context, ended store.Session) error {
 	if err := checkFolder(origin.HermesHome); err != nil && origin.HermesHome != "" {
 		return fmt.Errorf("its profile has gone: %w", err)
 	}
-	return checkConversation(ctx, profileOf(ended), ended.Cwd, ended.SessionID)
+	return checkConversation(ctx, profileOf(ended), folder, ended.SessionID)
 }
 
 // checkConversation refuses one that Hermes lacks, in whose place it would open a blank one.

@@ -147,7 +147,7 @@ func (s *Session) Begin(pid, parent int) {
 	s.publish(machine.View())
 	s.origin = store.Origin{
 		Hermes: proc.Identify(pid), Supervisor: proc.Identify(os.Getpid()), Parent: proc.Identify(parent),
-		HermesHome: s.profile.Home, TmuxPane: os.Getenv("TMUX_PANE"),
+		HermesHome: s.profile.Home, Folder: cwd, TmuxPane: os.Getenv("TMUX_PANE"),
 		Args: hermes.Repeatable(s.args), NoChat: command.NoChat,
 	}
 	s.origin.TmuxSocket, _, _ = strings.Cut(os.Getenv("TMUX"), ",")

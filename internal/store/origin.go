@@ -24,6 +24,7 @@ type Origin struct {
 	Leftovers  []proc.ID `json:"leftovers,omitempty"`
 	Tools      []proc.ID `json:"tools,omitempty"` // A shared daemon's children that work for this session.
 	HermesHome string    `json:"hermes_home"`
+	Folder     string    `json:"folder,omitempty"`   // Where it was started.
 	Terminal   string    `json:"terminal,omitempty"` // The pseudo-terminal that Hermes is on.
 	TmuxSocket string    `json:"tmux_socket,omitempty"`
 	TmuxPane   string    `json:"tmux_pane,omitempty"`

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import threading
 import time
 import weakref
@@ -49,6 +48,7 @@ class Work:
         turn = self.reporting.begin_turn(turn_id)
         turn.panel = self.prompts.panel
         event["chat_id"] = internals.logical_conversation(conversation)
+        event["cwd"] = internals.worktree_of(conversation)
         if turn.agent is not None:
             event["handle"], event["takes_orders"] = turn.handle, True
             self.reporting.orders.expect(turn.handle, lambda order: self.obey(order.text, turn_id, turn))
@@ -99,7 +99,7 @@ class Work:
 
     def classic_started(self, panel: internals.Panel) -> None:
         self.prompts.panel = panel
-        self.reporting.report({"event": "ready", "platform": "cli", "cwd": os.getcwd()})
+        self.reporting.report({"event": "ready", "platform": "cli", "cwd": internals.folder_of(None)})
 
     def began(self, kind: str, conversation: str | None, in_turn: bool = False) -> str:
         key = f"work-{next(self.serials)}"

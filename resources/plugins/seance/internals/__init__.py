@@ -4,7 +4,7 @@ The shapes are those of 0.19, and of 0.22 and later where they differ.
 """
 
 from .facts import Job, context_used, cost_so_far, job_started_by, pursues_goal, stored
-from .folder import folder_of
+from .folder import folder_of, worktree_of
 from .lookup import abilities, known_hooks
 from .prompts import (
     Applied,
@@ -49,4 +49,5 @@ __all__ = [
     "unmasked",
     "watch_classic",
     "watch_shared",
+    "worktree_of",
 ]

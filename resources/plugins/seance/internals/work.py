@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 from .. import trace
 from . import daemon
+from .folder import folder_of
 from .lookup import TITLES, TUI, loaded
 from .prompts import Panel
 from .turns import Turn, in_review, is_side, is_subagent
@@ -52,7 +52,7 @@ def watch_commands(cli: Any, work: Work) -> None:
         facts: dict[str, Any] = {}
         with trace.contained:
             facts["followed"] = not cli._pending_input.empty() or bool(getattr(cli, "_pending_agent_seed", None))
-            facts["model"], facts["cwd"] = (cli.agent or cli).model, os.getcwd()
+            facts["model"], facts["cwd"] = (cli.agent or cli).model, folder_of(None)
         with trace.contained:
             work.opened(cli.session_id, cli)
             if kind == "/undo" and len(cli.conversation_history) < messages:
