@@ -2,6 +2,7 @@ package pty
 
 import (
 	"errors"
+	"math"
 	"os"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,8 @@ import (
 const (
 	forever  = -time.Millisecond
 	noCancel = -1
+	// floodPasses is how many reads in a row, with no wait between, show a flood.
+	floodPasses = 2
 )
 
 // pump runs one direction of the relay, in a goroutine that can be stopped while it waits.
@@ -54,18 +57,29 @@ func (p *pump) start(fd int, pass passer) error {
 // echo out, which after a pause is a fifth faster than waking two.
 func (p *pump) run(fd, cancel int, pass passer) {
 	buffer := make([]byte, chunkSize)
-	passAll := func() (ended bool) {
-		for !p.stopping.Load() {
+	ended := false
+	passUpTo := func(limit int) (more bool) {
+		for passes := 0; passes < limit && !p.stopping.Load(); passes++ {
 			if n, err := pass(buffer, cancel); n <= 0 && !errors.Is(err, unix.EINTR) {
-				return !again(err)
+				ended = !again(err)
+				return false
 			}
 		}
-		return true
+		ended = p.stopping.Load()
+		return !ended
 	}
-	poller, err := p.source.SyscallConn()
-	ended := err == nil && poller.Read(func(uintptr) bool { return passAll() }) == nil
+	if poller, err := p.source.SyscallConn(); err == nil {
+		_ = poller.Read(func(source uintptr) (leave bool) {
+			if !passUpTo(floodPasses) {
+				return ended
+			}
+			unwatch(int(source), fd) // In a flood, each arrival would wake an idle thread for nothing.
+			passUpTo(math.MaxInt)
+			return ended || watch(int(source), fd) != nil
+		})
+	}
 	for !ended && await(fd, false, cancel, forever) {
-		ended = passAll()
+		passUpTo(math.MaxInt)
 	}
 }
 

@@ -92,6 +92,15 @@ func TestNoReportAndNoByteIsLostInAFlood(t *testing.T) {
 	}
 }
 
+func TestTheLastBytesOfAFloodAreNeverLeftWaiting(t *testing.T) {
+	r := newRig(t, func(*Relay) {})
+	for size := 1; size < 40_000; size += 97 {
+		burst := strings.Repeat("x", size)
+		r.passes(r.program, burst, r.terminal, burst)
+		r.passes(r.terminal, burst, r.program, burst)
+	}
+}
+
 func TestTheSupportQuestionGetsOneAnswerFirst(t *testing.T) {
 	const attributes = "\x1b[?62c"
 	for name, test := range map[string]struct {

@@ -76,7 +76,7 @@ func (s *Screen) Feed(output []byte) {
 // dropOlderHalf keeps the last title of that half, since no redraw would bring it back.
 func (s *Screen) dropOlderHalf() {
 	half := len(s.backlog) / 2
-	for at := nextRareEscape(s.backlog[:half]); at < half; at += 1 + nextRareEscape(s.backlog[at+1:half]) {
+	for at := nextCommand(s.backlog[:half+1]); at < half; at += 1 + nextCommand(s.backlog[at+1:half+1]) {
 		command := s.backlog[at:min(at+maxString, len(s.backlog))]
 		if !bytes.HasPrefix(command, []byte("\x1b]0;")) && !bytes.HasPrefix(command, []byte("\x1b]2;")) {
 			continue

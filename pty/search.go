@@ -27,6 +27,21 @@ func nextRareEscape(output []byte) int {
 	return at
 }
 
+// nextCommand returns the place of the first ESC ], or the length. It looks for the rarer byte.
+func nextCommand(output []byte) int {
+	for at := 1; at < len(output); at++ {
+		found := bytes.IndexByte(output[at:], ']')
+		if found < 0 {
+			break
+		}
+		at += found
+		if output[at-1] == esc {
+			return at - 1
+		}
+	}
+	return len(output)
+}
+
 // bytesEqual sets the top bit of each byte of the word that equals b.
 func bytesEqual(word uint64, b byte) uint64 {
 	const ones, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f

@@ -14,6 +14,10 @@ const getModes, setModes = unix.TIOCGETA, unix.TIOCSETA
 // readiness has nothing for Go's poller: on macOS, only select works on a terminal.
 func readiness(int) (*os.File, error) { return nil, nil }
 
+func watch(int, int) error { return nil }
+
+func unwatch(int, int) {}
+
 var read, write = unix.Read, unix.Write
 
 // Name returns the path of the terminal at fd, or "".

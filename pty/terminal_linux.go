@@ -16,17 +16,24 @@ const getModes, setModes = unix.TCGETS, unix.TCSETS
 // readiness returns a file that is readable when fd is. Given fd itself, Go's poller would also
 // wake a thread each time that there was room to write, which slows a flood by a quarter.
 func readiness(fd int) (*os.File, error) {
-	watch, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(unix.SetNonblock(watch, true), unix.EpollCtl(watch, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN}))
+	err = errors.Join(unix.SetNonblock(epoll, true), watch(epoll, fd))
 	if err != nil {
-		unix.Close(watch)
+		unix.Close(epoll)
 		return nil, err
 	}
-	return os.NewFile(uintptr(watch), "readiness"), nil
+	return os.NewFile(uintptr(epoll), "readiness"), nil
 }
+
+func watch(epoll, fd int) error {
+	return unix.EpollCtl(epoll, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN})
+}
+
+// unwatch removes fd. Were it only masked, unmasking might not announce what had arrived meanwhile.
+func unwatch(epoll, fd int) { _ = unix.EpollCtl(epoll, unix.EPOLL_CTL_DEL, fd, nil) }
 
 // Name returns the path of the terminal at fd, or "".
 func Name(fd int) string {
