@@ -199,7 +199,10 @@ seance answer api allow 2> allowed; seance send --raw api /yolo 2> raw; seance a
 			asks(t, l, "api", "run rm -rf ./work")
 			l.Check(s.Command.Process.Kill())
 			s.AwaitState(status.Exited, "")
-			l.Run("seance", "ps", "-a")
+			l.Until("the monitor to retire the session", func() bool {
+				live, _ := filepath.Glob(l.Path(".local/state/seance/*/live/*"))
+				return len(live) == 0
+			})
 			contains(t, l.Read("trace"), "wrapper[", "monitor[", "plugin[", "approval-request")
 			lacks(t, l.Read("trace"), "Error in")
 			lacks(t, l.Run("sh", "-c", "cat trace; find .local/state -type f -exec cat {} +"), "rm -rf", "Which?", "green")

@@ -18,19 +18,16 @@ type Alias struct {
 	Script  []byte
 }
 
-// Aliases returns the aliases that are exactly as Hermes writes them. One that the user has
-// edited is the user's.
-func Aliases() []Alias {
-	const longest = 8 << 10 // The folder also holds large programs.
+// Scripts returns all that could be aliases, with only their paths and contents known.
+func Scripts() []Alias {
+	const longest = 64 << 10 // The folder also holds large programs.
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
 	}
-	form := regexp.MustCompile(`^#!/bin/sh\nexec ((?:[\w@%+=:,./-]|'[^']*'|"'"|\\')+) -p ([a-z0-9_-]+) "\$@"\n$`)
-	quoting := regexp.MustCompile(`'([^']*)'|"(')"|\\(')`)
 	dir := filepath.Join(home, ".local", "bin")
 	entries, _ := os.ReadDir(dir)
-	var aliases []Alias
+	var scripts []Alias
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		info, err := os.Stat(path)
@@ -39,12 +36,25 @@ func Aliases() []Alias {
 			continue
 		}
 		script, _ := os.ReadFile(path)
-		match := form.FindStringSubmatch(string(script))
+		scripts = append(scripts, Alias{Path: path, Script: script})
+	}
+	return scripts
+}
+
+// Aliases returns the aliases that are exactly as Hermes writes them. One that the user has
+// edited is the user's.
+func Aliases() []Alias {
+	form := regexp.MustCompile(`^#!/bin/sh\nexec ((?:[\w@%+=:,./-]|'[^']*'|"'"|\\')+) -p ([a-z0-9_-]+) "\$@"\n$`)
+	quoting := regexp.MustCompile(`'([^']*)'|"(')"|\\(')`)
+	var aliases []Alias
+	for _, alias := range Scripts() {
+		match := form.FindStringSubmatch(string(alias.Script))
 		if match == nil {
 			continue
 		}
-		if program := quoting.ReplaceAllString(match[1], "$1$2$3"); filepath.IsAbs(program) && filepath.Base(program) == "hermes" {
-			aliases = append(aliases, Alias{path, program, match[2], script})
+		alias.Program, alias.Profile = quoting.ReplaceAllString(match[1], "$1$2$3"), match[2]
+		if filepath.IsAbs(alias.Program) && filepath.Base(alias.Program) == "hermes" {
+			aliases = append(aliases, alias)
 		}
 	}
 	return aliases
@@ -52,12 +62,16 @@ func Aliases() []Alias {
 
 // Running returns the alias's script with another `hermes` in it, which may be that bare name.
 func (a Alias) Running(program string) []byte {
-	// Hermes knows its aliases by the text "hermes -p", so no quote may come between the two.
-	dir := strings.TrimSuffix(program, "hermes")
-	if dir != "" {
-		dir = text.ShellWord(dir)
+	return []byte("#!/bin/sh\nexec " + AliasWord(program) + " -p " + a.Profile + " \"$@\"\n")
+}
+
+// AliasWord quotes a `hermes` for an alias. Hermes knows its aliases by the text "hermes -p", so
+// no quote may come between the two.
+func AliasWord(program string) string {
+	if dir := strings.TrimSuffix(program, "hermes"); dir != "" {
+		return text.ShellWord(dir) + "hermes"
 	}
-	return []byte("#!/bin/sh\nexec " + dir + "hermes -p " + a.Profile + " \"$@\"\n")
+	return program
 }
 
 // Remake returns the command that writes the alias anew, with the `hermes` that is first on PATH.
