@@ -26,7 +26,7 @@ const (
 	// Measuring takes time for each session, so each makes the pause longer by this much.
 	pacePerSession = 150 * time.Millisecond
 	// framesPerSecond sets how long the first frame waits, and how often the renderer wakes at rest.
-	framesPerSecond = 80
+	framesPerSecond = 60
 	// burstTime gathers changes that come together, and framePace spaces those that keep coming.
 	burstTime = 2 * time.Millisecond
 	framePace = 15 * time.Millisecond
