@@ -1,4 +1,4 @@
-"""Every use of Hermes's internals. Each is tested for, and none is imported on Hermes's path.
+"""Every use of Hermes's internals. Each is tested for, and looked up rather than imported where that can be done.
 
 The shapes are those of 0.19, and of 0.22 and later where they differ.
 """

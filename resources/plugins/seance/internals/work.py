@@ -112,7 +112,7 @@ def watch_tui(work: Work) -> None:
         stopped = session(params.get("session_id"))
         work.stopping(stopped.get("session_key"), lambda: bool(stopped.get("running")))
 
-    def undid(_: None, response: dict[str, Any], __: Any, params: dict[str, Any]) -> None:
+    def undid(_: None, response: dict[str, Any], _request: Any, params: dict[str, Any]) -> None:
         if response.get("result", {}).get("removed"):
             work.tell("undone", conversation(params.get("session_id")))
 
@@ -154,11 +154,11 @@ def watch_daemon(work: Work) -> None:
         if key:
             work.ended(key)
 
-    def admitted(_: None, admission: tuple[Any, ...] | None, __: Any, ref: Any, *___: Any) -> None:
+    def admitted(_: None, admission: tuple[Any, ...] | None, _connection: Any, ref: Any, *_rest: Any) -> None:
         if admission and is_side(admission[-1]):
             daemon.note_side(admission[-1], ref)
 
-    def published(_: None, __: Any, authority: Any, ref: Any, *___: Any) -> None:
+    def published(_: None, _result: Any, authority: Any, ref: Any, *_rest: Any) -> None:
         daemon.note_queue(authority, ref)
 
     if daemon.authority_class() is None:
@@ -174,12 +174,12 @@ def watch_daemon(work: Work) -> None:
 
 
 def watch_titles(work: Work) -> None:
-    def titled(_: None, changed: Any, database: Any, conversation: str, *__: Any) -> None:
+    def titled(_: None, changed: Any, database: Any, conversation: str, *_rest: Any) -> None:
         if changed:
             work.retitled(conversation, database.get_session_title(conversation))
 
     def titled_in_transaction(
-        _: None, changed: Any, __: Any, ___: Any, conversation: str, title: str, *____: Any
+        _: None, changed: Any, _holder: Any, _connection: Any, conversation: str, title: str, *_rest: Any
     ) -> None:
         if changed and conversation in changed:
             work.retitled(conversation, title)
@@ -213,11 +213,11 @@ def watch_agents(work: Work) -> None:
         unseen = in_review() or is_subagent(agent) or is_side(agent.session_id)
         return None if unseen else work.began("/compress", agent.session_id, in_turn=Turn().watched)
 
-    def compressed(key: str | None, _: Any, agent: Any, *__: Any) -> None:
+    def compressed(key: str | None, _: Any, agent: Any, *_rest: Any) -> None:
         if key:
             work.ended(key, agent=agent, in_turn=Turn().watched)
 
-    def spawned(_: Any, process: Any, *__: Any) -> None:
+    def spawned(_: Any, process: Any, *_rest: Any) -> None:
         turn = loaded("tools.approval_context", "_approval_turn_id") or loaded("tools.approval", "_approval_turn_id")
         work.spawned(process.pid, turn.get())
 
