@@ -39,6 +39,7 @@ type Screen struct {
 	sequences   sequences
 	spare       []byte
 	lost        bool
+	adrift      bool // Since the loss, nothing has shown that we are outside a long string, such as an image.
 }
 
 // NewScreen returns an empty screen.
@@ -127,12 +128,13 @@ func (s *Screen) withPicture(use func()) {
 		s.sequences.write(output)
 	})
 	s.lost = s.lost && !s.sequences.erased
+	s.adrift = s.adrift && !bytes.ContainsAny(output, "\x1b\n")
 	use()
 }
 
 // lose gives up the picture until the program draws it anew.
 func (s *Screen) lose() {
-	s.lost, s.sequences.place, s.sequences.erased = true, inText, false
+	s.lost, s.adrift, s.sequences.place, s.sequences.erased = true, true, inText, false
 	eraseRows(s.grid.hidden)
 }
 
@@ -149,7 +151,7 @@ func (s *Screen) guarded(draw func()) {
 }
 
 func (s *Screen) atBoundary() (between bool) {
-	s.withPicture(func() { between = !s.lost && s.sequences.place == inText && len(s.sequences.partial) == 0 })
+	s.withPicture(func() { between = !s.adrift && s.sequences.place == inText && len(s.sequences.partial) == 0 })
 	return between
 }
 

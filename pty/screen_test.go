@@ -33,12 +33,26 @@ func TestAFloodLosesThePictureUntilItIsRedrawnButKeepsTheTitle(t *testing.T) {
 	if cap(screen.backlog) > 2*backlogLimit {
 		t.Fatalf("the backlog grew to %d", cap(screen.backlog))
 	}
-	if shot := screen.Snapshot(); !shot.Lost || shot.Title != "⏳ kept" || screen.atBoundary() {
+	if shot := screen.Snapshot(); !shot.Lost || shot.Title != "⏳ kept" {
 		t.Fatalf("got %+v", shot)
 	}
 	screen.Feed([]byte("\x1b[J❯ "))
 	if shot := screen.Snapshot(); shot.Lost || shot.BeforeCursor != "❯ " {
 		t.Fatalf("got %+v", shot)
+	}
+}
+
+func TestAFloodHoldsUpOurOwnOutputOnlyWhileItMayBeOneLongString(t *testing.T) {
+	if !drawn(slices.Repeat([]string{strings.Repeat("flood\r\n", 500)}, 500)...).atBoundary() {
+		t.Error("there is no boundary after a flood of lines")
+	}
+	image := drawn(append([]string{"\x1b]1337;File=:"}, slices.Repeat([]string{strings.Repeat("QUJD", 1000)}, 500)...)...)
+	if image.atBoundary() {
+		t.Error("there is a boundary in the middle of an image")
+	}
+	image.Feed([]byte("\a\r\n"))
+	if !image.atBoundary() {
+		t.Error("there is no boundary after the image")
 	}
 }
 

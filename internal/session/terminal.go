@@ -56,9 +56,7 @@ func (s *Session) attended() bool {
 }
 
 func (s *Session) watchTerminal() {
-	if s.agent == status.AgentHermes { // Another program's screen is drawn only when someone peeks.
-		go s.guarded(s.readScreen)()
-	}
+	go s.guarded(s.readScreen)()
 	s.announce(s.watch, s.relay.Print, s.relay.TypedAt, s.relay.Focused)
 }
 
@@ -68,7 +66,10 @@ func (s *Session) readScreen() {
 	debug.SetGCPercent(15)
 	for ; ; s.relay.Screen.AwaitChange() {
 		s.relay.Screen.CatchUp() // The slow part, kept out of the loop.
-		s.deliver(signals(status.Signal{Kind: status.Redraw, Source: status.Screen}))
+		// Another program's screen decides nothing. It is kept for `peek`, and for the modes to undo.
+		if s.agent == status.AgentHermes {
+			s.deliver(signals(status.Signal{Kind: status.Redraw, Source: status.Screen}))
+		}
 	}
 }
 
