@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,10 +96,13 @@ func profileOf(ended store.Session) hermes.Profile {
 
 // folderOf returns where a session is reopened. One that Hermes had moved to a worktree starts where it did before.
 func folderOf(ended store.Session) string {
-	if hermes.IsWorktree(ended.Cwd) {
-		return cmp.Or(ended.Origin().Folder, ended.Cwd)
+	if !hermes.IsWorktree(ended.Cwd) {
+		return ended.Cwd
 	}
-	return ended.Cwd
+	if began := ended.Origin().Folder; hermes.SharesRepository(ended.Cwd, began) {
+		return began
+	}
+	return ended.Cwd // It came to a worktree of another's, by resuming a conversation.
 }
 
 func planFor(ended store.Session) Plan {
