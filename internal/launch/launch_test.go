@@ -25,7 +25,7 @@ func TestAnOrderArrivesWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestThePaneDescribesTheTerminalAndTheCallerAllElse(t *testing.T) {
-	o := order{inherited: []string{"KEY=caller", "TERM=xterm", "TMUX_TMPDIR=/t", "COLUMNS=7", "SEANCE_SURFACE_ID=1"}}
+	o := order{inherited: []string{"KEY=caller", "TERM=xterm", "TMUX_TMPDIR=/t", "COLUMNS=7", "NVIM=/socket", "SEANCE_SURFACE_ID=1"}}
 	got := o.environmentIn([]string{"KEY=server", "OTHER=server", "TERM=tmux", "TMUX_PANE=%1"})
 	if want := []string{"KEY=caller", "TMUX_TMPDIR=/t", "TERM=tmux", "TMUX_PANE=%1"}; !slices.Equal(got, want) {
 		t.Errorf("Hermes gets %q, want %q", got, want)
