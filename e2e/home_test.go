@@ -15,6 +15,7 @@ func TestProfileAliasesFollowAnInstallAndOutliveIt(t *testing.T) {
 	l := withHermes(t)
 	bare, wrapped := "PATH="+l.HermesBin+":/usr/bin:/bin", "PATH="+l.Path(linkDir)+":"+l.HermesBin+":/usr/bin:/bin"
 	l.Run(bare, "hermes", "profile", "create", "early", "--no-skills")
+	l.Run(bare, "hermes", "profile", "create", "remade", "--no-skills")
 	early, config := l.Read(".local/bin/early"), l.Read(configPath)
 	exits(t, l.Try("seance", "doctor"), 1, "early bypasses the wrapper")
 
@@ -32,6 +33,9 @@ func TestProfileAliasesFollowAnInstallAndOutliveIt(t *testing.T) {
 	inVenv := "PATH=" + l.Path(linkDir) + ":" + l.Path("venv") + ":/usr/bin:/bin"
 	contains(t, l.Run(inVenv, ".local/bin/early", "config", "path"), "profiles/early")
 	contains(t, l.Run(inVenv, "sh", "-c", "hermes -p early config path"), "another Hermes")
+
+	l.Run(wrapped, "hermes", "profile", "alias", "remade")
+	contains(t, l.Run(inVenv, ".local/bin/remade", "config", "path"), "another Hermes")
 
 	l.Run(wrapped, "seance", "uninstall")
 	equal(t, "the alias from before", l.Read(".local/bin/early"), early)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"seance/internal/hermes"
 )
@@ -24,6 +25,8 @@ type aliasBefore struct {
 	Program string `json:"program"`
 	Profile string `json:"profile"`
 	Script  string `json:"script"`
+	// Modified is its time, which repointing keeps. Made anew, it has the same bytes and a later time.
+	Modified time.Time `json:"modified"`
 }
 
 // aliasFiles returns the link that aliases should run, and where their receipt is kept.
@@ -45,7 +48,23 @@ func readAliasReceipt(path string) aliasReceipt {
 	if kept.Before == nil {
 		kept.Before = map[string]aliasBefore{}
 	}
+	maps.DeleteFunc(kept.Before, isRemade)
 	return kept
+}
+
+// isRemade reports whether Hermes has written the alias again. One that the user has edited is still the same one.
+func isRemade(path string, before aliasBefore) bool {
+	touched := !modified(path).Equal(before.Modified)
+	return touched && slices.ContainsFunc(hermes.Aliases(), func(alias hermes.Alias) bool { return alias.Path == path })
+}
+
+// modified is the zero time for a file that has gone.
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // AliasedHermes returns what the wrapper should run, in order, if an alias gave it this command
@@ -81,7 +100,7 @@ func (in *Installer) InstallAliases() {
 	if in.Preview == nil && (len(aliases) > 0 || found != kept.Hermes) {
 		kept.Hermes = found
 		for _, alias := range aliases {
-			kept.Before[alias.Path] = aliasBefore{alias.Program, alias.Profile, string(alias.Script)}
+			kept.Before[alias.Path] = aliasBefore{alias.Program, alias.Profile, string(alias.Script), modified(alias.Path)}
 		}
 		content, _ := json.MarshalIndent(kept, "", "  ")
 		if in.fault(writePrivate(receiptPath, content, nil)) {
@@ -90,6 +109,9 @@ func (in *Installer) InstallAliases() {
 	}
 	for _, alias := range aliases {
 		in.repoint(alias, alias.Running(wrapper), wrapper)
+		if in.Preview == nil {
+			_ = os.Chtimes(alias.Path, time.Time{}, kept.Before[alias.Path].Modified) // Failing that, it runs the Hermes on PATH.
+		}
 	}
 }
 
