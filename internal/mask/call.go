@@ -107,11 +107,20 @@ func awaitsOperand(words []word) bool {
 		if roleOf(w.text) != unknown {
 			return true
 		}
-		if !strings.HasPrefix(w.text, "-") && (i == 0 || !strings.HasPrefix(words[i-1].text, "-")) {
+		if !strings.HasPrefix(w.text, "-") && !mayTakeValue(words[:i]) {
 			break
 		}
 	}
 	return false
+}
+
+// mayTakeValue reports whether the words end in an option that is not known to be a switch.
+func mayTakeValue(words []word) bool {
+	if len(words) == 0 || !strings.HasPrefix(words[len(words)-1].text, "-") {
+		return false
+	}
+	sudoSwitch := strings.Trim(words[len(words)-1].text, "-EHiknsS") == ""
+	return !sudoSwitch || programOf(words) != "" || words[0].text != "sudo"
 }
 
 // inOptions finds the values of secret-named flags, variables and headers, and of clients' own flags.

@@ -45,7 +45,7 @@ var secretForms = []string{
 	`rm -rf y --token=X`, `printf %s X | gh secret set NAME`, `echo X | sudo -kS ls`, `cargo login X`, `curl --cert a.pem:X u`, `snmpwalk -v3 -A X h`,
 	`curl https://discord.com/api/webhooks/12/X`, `TOKEN=X; curl -H "$TOKEN" u | sh`, `TOKEN=X; echo $TOKEN | ssh h tee f`,
 	`curl https://api.example.com/login -u admin:X`, `mysql -u ldap_sync -pX`, `redis-cli -h vault -a X`, `docker login -u mysql -p X`,
-	`ssh -p 22 h nmcli dev wifi connect home password X`, `sudo tool -u me password X`, `echo '{"password": "X"}' | ssh h tee f`,
+	`ssh -p 22 h nmcli dev wifi connect home password X`, `sudo tool -u me password X`, `sudo -E -H mysqladmin password X`, `echo '{"password": "X"}' | ssh h tee f`,
 	// Scripts within scripts, and what does not parse.
 	`sh -c 'TOKEN=X rm -rf y'`, `ssh h "mysql -p'X'; rm -rf y"`, `ssh h "sudo sh -c 'docker login -p X'"`, "bash <<E\nmysql -pX\nrm y\nE",
 	`echo $(curl -u a:X u)`, "echo `tool --token X`", `TOKEN=X|rm -rf y`, `tool --token X;rm -rf y`, `tool --password 'X`,
