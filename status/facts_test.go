@@ -48,15 +48,22 @@ func TestFigures(t *testing.T) {
 }
 
 func TestTheInbox(t *testing.T) {
+	seen := func(signal Signal) Signal { return with(signal, func(s *Signal) { s.Attended = true }) }
+	served := with(start, func(s *Signal) { s.Surface, s.Habits.Unattended = "chat", true })
 	unread := func(want bool) fact { return has(func(v View) bool { return v.Unread }, want) }
 	muted := func(want bool) fact { return has(func(v View) bool { return v.Muted }, want) }
 	said := func(want string) fact { return has(func(v View) string { return v.Reply }, want) }
 	stories{
 		"the reply lasts until the next turn": {start, with(reply, func(s *Signal) { s.ReplyLine = "hi" }), end, said("hi"), next, said("")},
 		"an end that nobody saw is unread":    {start, end, unread(true), user(Read), unread(false), user(Unread), unread(true), next, unread(false)},
-		"but not with somebody there":         {start, with(end, func(s *Signal) { s.Attended = true }), unread(false)},
+		"but not with somebody there":         {start, seen(end), unread(false)},
+		"unless they left during a judging":   {start, seen(end), judge, judged(GoalDone), unread(true)},
+		"and not if they stayed":              {start, seen(end), judge, seen(judged(GoalDone)), unread(false)},
+		"other work leaves it read":           {start, seen(end), compress, compressed, unread(false)},
+		"as does an interrupted goal":         {start, ends("t", Interrupted), judge, judged(GoalPaused), unread(false)},
+		"or one where nobody types":           {served, end, judge, judged(GoalDone), unread(false)},
 		"nor an interrupt":                    {start, ends("t", Interrupted), unread(false)},
-		"nor where nobody types":              {with(start, func(s *Signal) { s.Habits.Unattended = true }), end, unread(false)},
+		"nor where nobody types":              {served, end, unread(false)},
 		"it shows once the row is idle":       {start, child, end, unread(false), hour, unread(true)},
 		"and confirmed":                       {idle, busy, idle, unread(true), unreadable, hour, unread(false)},
 		"it can be read before":               {start, enter, end, user(Read), hour, unread(false)},

@@ -54,6 +54,10 @@ func (m *Machine) endWork(s Signal) {
 		m.expect(StartUp, startUpHold, s.At)
 	}
 	m.last.goal = cmp.Or(s.Goal, m.last.goal)
+	// Whoever saw the last round end may have left during its judging.
+	if s.Goal != "" && m.last.Outcome == Completed && !m.attended && !m.unattended {
+		m.last.unread = true
+	}
 	if s.Goal != "" && m.next.why == NextRound {
 		m.expectNothing()
 	}
