@@ -88,9 +88,14 @@ def lock_answer(name, question, answer, *, session_ok=lambda *_: False):
     return []
 
 
+def for_display(text, *, prose):
+    return text.replace("?", " ***?")
+
+
 def ask(name, text):
     given = {"session_id": LOGICAL, "turn_id": name, "tool_name": "clarify", "tool_call_id": "c"}
     fire("pre_tool_call", **given, args={"questions": [{"question": text}]})
+    text = for_display(text, prose=True)
     for conversation, method in ((LOGICAL, "sudo"), ("other", "clarify"), (LOGICAL, "clarify")):
         request = requests._open[conversation + method] = Thing(
             session_id=conversation, method=method, qids=("q0",), locked={}, event=threading.Event()
@@ -132,6 +137,7 @@ module("gateway.session_context", get_session_env=lambda name: variables.get().g
 module("gateway.run", _gateway_runner_ref=lambda: [None, authority])  # A profile that is starting has none yet.
 module("gateway.session_authorities", all_authorities=list)
 module("gateway.session_authority", SessionAuthority=SessionAuthority)
+module("agent.redact", redact_approval_display=for_display)
 module("hermes_constants", get_hermes_home=os.getcwd)
 module("persistence_assembly", open_persistence_reader=open_reader)
 module("tools.process_registry", process_registry={"j": job})

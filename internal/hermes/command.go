@@ -24,12 +24,14 @@ type Command struct {
 
 // chores are the subcommands that hold no conversation, save for the actions in conversingActions.
 var chores = []string{
-	"approvals", "auth", "backup", "bundles", "checkpoints", "claw", "completion", "computer-use", "config",
-	"console", "cron", "curator", "debug", "doctor", "dump", "fallback", "gateway", "help", "hooks", "import",
-	"insights", "journey", "kanban", "learning", "login", "logout", "logs", "lsp", "mcp", "memory", "memory-graph",
-	"migrate", "moa", "model", "pairing", "pets", "plugins", "portal", "postinstall", "profile", "project",
-	"prompt-size", "proxy", "secrets", "security", "send", "sessions", "setup", "skills", "skin", "slack", "status",
-	"tools", "uninstall", "update", "usage", "vault", "version", "webhook", "whatsapp", "whatsapp-cloud", "worktree",
+	"approvals", "auth", "backup", "browser", "bundles", "checkpoints", "claw", "clipboard", "codex-runtime",
+	"completion", "computer-use", "config", "connectors", "console", "cron", "curator", "debug", "doctor", "dump",
+	"egress", "fallback", "gateway", "help", "hooks", "import", "import-agent", "insights", "journey", "kanban",
+	"learning", "login", "logout", "logs", "lsp", "mcp", "memory", "memory-graph", "migrate", "moa", "model",
+	"monitoring", "pairing", "pause", "peer", "pets", "plugins", "pm", "portal", "postinstall", "profile", "project",
+	"prompt-size", "proxy", "resume", "secrets", "security", "send", "sessions", "setup", "skills", "skin", "slack",
+	"status", "tools", "uninstall", "update", "usage", "vault", "verify", "version", "webhook", "whatsapp",
+	"whatsapp-cloud", "worktree",
 }
 
 // conversingActions run turns or, as `sessions browse` does, become a chat without coming back to PATH.
@@ -43,7 +45,7 @@ var (
 	valueOptions = []string{
 		"-p", "--profile", "-m", "--model", "--provider", "--reasoning", "-t", "--toolsets", "-s", "--skills",
 		"--usage-file", "--in", "-z", "--oneshot", "-q", "--query", "--query-file", "--image", "--format",
-		"--max-turns", "--source",
+		"--max-turns", "--source", "--run-budget", "--base-url", "--api-key",
 	}
 	plainOptions = []string{
 		"-w", "--worktree", "--no-restore-cwd", "--accept-hooks", "--yolo", "--pass-session-id", "--ignore-user-config",

@@ -32,7 +32,8 @@ func SaysMissing(output io.Reader, conversation string) bool {
 			return false
 		}
 		line, err := lines.ReadString('\n')
-		named = named || strings.Contains(line, conversation) && !strings.Contains(line, "--session-id")
+		otherFailure := strings.HasPrefix(line, "Error:") || strings.Contains(line, "--session-id")
+		named = named || strings.Contains(line, conversation) && !otherFailure
 		if err != nil {
 			return named
 		}

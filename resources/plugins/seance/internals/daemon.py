@@ -55,13 +55,18 @@ def runner() -> Any:
     return call("gateway.run", "_gateway_runner_ref")
 
 
-def answer_question(conversation: Any, text: str, answer: str) -> bool:
+def sole_question(request: Any) -> Any:
+    questions = request.params.get("questions", ())
+    return questions[0]["question"] if len(questions) == 1 else None
+
+
+def answer_question(conversation: Any, wordings: list[str], answer: str) -> bool:
     """The turn that asked then closes the question on each terminal."""
     requests: Any = sys.modules.get("gateway.session_server_requests")
     for name, request in list(getattr(requests, "_open", {}).items()):
         if request.method != "clarify" or request.session_id != conversation:
             continue
-        if [question["question"] for question in request.params["questions"]] == [text]:
+        if sole_question(request) in wordings:
             return requests.lock_answer(name, request.qids[0], answer, session_ok=lambda *_: True) is not None
     return False
 

@@ -179,11 +179,19 @@ def question_means(given: dict[str, Any], panel: Panel | None) -> Means | None:
     return Question(str(questions[0].get("question")).strip(), given.get("session_id"), panel)
 
 
+def wordings(question: str) -> list[str]:
+    """Returns the question as asked and, from the newest Hermes, as that masks and tidies it for its UIs."""
+    with trace.contained:
+        if for_display := loaded("agent.redact", "redact_approval_display"):
+            return [question, for_display(question, prose=True)]
+    return [question]
+
+
 class Question(Means):
     """A question, which Hermes puts to its UI only after the hook. One conversation asks one at a time."""
 
     def __init__(self, text: str, conversation: Any, panel: Panel | None) -> None:
-        self.text, self.conversation, self.panel = text, conversation, panel
+        self.wordings, self.conversation, self.panel = wordings(text), conversation, panel
         self.key = session_variable("HERMES_SESSION_KEY")
         self.logical = daemon.calling_conversation()
 
@@ -194,14 +202,14 @@ class Question(Means):
             settled = (
                 self.in_gateway(answer)
                 or self.in_classic(answer)
-                or daemon.answer_question(self.logical, self.text, answer)
+                or daemon.answer_question(self.logical, self.wordings, answer)
             )
         return Applied.YES if settled else Applied.NOT_YET
 
     def in_classic(self, answer: str) -> bool:
         cli: Any = self.panel and self.panel.cli
         state = cli and cli._clarify_state
-        if not state or state["question"] != self.text or not state["response_queue"].empty():
+        if not state or state["question"] not in self.wordings or not state["response_queue"].empty():
             return False
         if "questions" in state:
             cli._clarify_batch_lock(state, answer)
@@ -215,15 +223,15 @@ class Question(Means):
         server: Any = sys.modules[TUI]
         for request, (kind, payload) in list(getattr(server, "_pending_prompt_payloads", {}).items()):
             owner, settled = server._pending.get(request, (None, None))
-            if kind == "clarify.request" and owner == sid and payload["question"] == self.text and not settled.is_set():
+            is_this = kind == "clarify.request" and owner == sid and payload["question"] in self.wordings
+            if is_this and not settled.is_set():
                 return "result" in server._respond("seance", {"request_id": request, "answer": answer}, "answer")
         return False
 
     def in_newer_tui(self, sid: str, answer: str) -> bool:
         requests: Any = sys.modules.get("tui_gateway.server_requests")
         for request in list(getattr(requests, "_open", {}).values()):
-            asked = [question["question"] for question in request.params.get("questions", ())]
-            if request.method == "clarify" and request.sid == sid and asked == [self.text]:
+            if request.method == "clarify" and request.sid == sid and daemon.sole_question(request) in self.wordings:
                 if requests.lock_answer(request.id, request.qids[0], answer) is None:
                     return False
                 requests._emit_cancel(request, "resolved")
@@ -232,7 +240,7 @@ class Question(Means):
 
     def in_gateway(self, answer: str) -> bool:
         for entry in list((loaded("tools.clarify_gateway", "_entries") or {}).values()):
-            if entry.session_key == self.key and entry.question == self.text and not entry.event.is_set():
+            if entry.session_key == self.key and entry.question in self.wordings and not entry.event.is_set():
                 resolved = call("tools.clarify_gateway", "resolve_gateway_clarify", entry.clarify_id, answer)
                 daemon.withdraw_settled(self.key)
                 return bool(resolved)
