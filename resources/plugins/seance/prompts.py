@@ -123,8 +123,16 @@ class Prompts:
         self.reporting.orders.forget(prompt.opening["handle"])
 
     def finish_approval(self, event: Event) -> None:
-        thread = threading.get_ident()  # Hermes waits on the thread that fired both hooks.
-        prompt = self.finish(event, lambda p: p.thread == thread and p.opening["event"] == "approval-request")
+        thread, call = threading.get_ident(), event.get("tool_call_id")
+
+        def likeness(other: Prompt) -> tuple[bool, bool]:
+            """Not every version names the call, and not every one fires both hooks on the thread that waits."""
+            return bool(call) and other.opening.get("tool_call_id") == call, other.thread == thread
+
+        with self.lock:
+            approvals = [p for p in self.open if p.opening["event"] == "approval-request" and any(likeness(p))]
+            likeliest = max(reversed(approvals), key=likeness, default=None)
+            prompt = self.finish(event, lambda p: p is likeliest)
         if prompt is None:
             return
         choice = event.get("choice")
