@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"seance/internal/hermes"
 	"seance/status"
 )
 
@@ -129,9 +131,20 @@ func (l *Lab) Hermes(name, ui string, args ...string) *Session {
 func (s *Session) Submit(prompt string) {
 	s.Lab.T.Helper()
 	s.AwaitPrompt()
+	if row := s.Row(); row.Outcome == status.Interrupted && row.Surface == hermes.SurfaceClassic {
+		s.outlastFlush()
+	}
 	s.Mark()
 	s.Type(prompt)
 	s.AwaitRow("the turn to start", func(status.Row) bool { return len(s.states()) > 0 })
+}
+
+// outlastFlush waits until the classic UI keeps what is typed. Just after an interrupt it shows its
+// prompt, and then throws away all that is unread.
+func (s *Session) outlastFlush() {
+	s.Lab.T.Helper()
+	time.Sleep(hermes.FlushTime) // Nothing on the screen tells that it is over.
+	s.AwaitPrompt()
 }
 
 // Row returns the latest row.
