@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seance/internal/hermes"
+	"seance/internal/store"
 )
 
 // Refresh is the wrapper's check at launch. It returns what the user should be told, once. While
@@ -19,7 +20,7 @@ func Refresh(p hermes.Profile, stateDir string) []string {
 	if !exists(p.Home) && p.Name != hermes.DefaultProfile {
 		return nil // Hermes will say that there is no such profile.
 	}
-	stampPath := filepath.Join(stateDir, "checked", digest(p.Home))
+	stampPath := filepath.Join(stateDir, store.CheckedFolder, digest(p.Home))
 	last, _ := os.ReadFile(stampPath)
 	if string(last) == stampOf(p) {
 		return nil

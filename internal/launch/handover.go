@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"seance/internal/install"
+	"seance/internal/notify"
 	"seance/internal/store"
 )
 
@@ -76,9 +77,8 @@ func (o order) environmentIn(pane []string) []string {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{
 			"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES",
-			"STY", "ZELLIJ", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS", // What the caller's terminal is inside.
 			"SEANCE_WORKSPACE_ID", "SEANCE_SURFACE_ID", // The Séance app's pane.
-		}, name)
+		}, name) || slices.Contains(notify.EmbeddingVariables(), name)
 	}
 	return slices.Concat(
 		slices.DeleteFunc(slices.Clone(o.inherited), ofTerminal),

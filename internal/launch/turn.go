@@ -21,7 +21,7 @@ func takeTurn(ctx context.Context, stored store.Store) (release func(), err erro
 	if err := os.MkdirAll(stored.Root(), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot keep sessions: %w", err)
 	}
-	file, err := os.OpenFile(filepath.Join(stored.Root(), "starting.lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(filepath.Join(stored.Root(), store.StartingLock), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep sessions: %w", err)
 	}

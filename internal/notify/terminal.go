@@ -31,11 +31,14 @@ func terminalSequence(said message) string {
 	return sequenceFor(term+" "+cmp.Or(program, os.Getenv("LC_TERMINAL")), said)
 }
 
-// isEmbedded reports whether this is a terminal inside another, which keeps the outer one's names
-// and passes no notification on to it.
+// EmbeddingVariables mark a terminal inside another, which keeps the outer one's names and passes
+// no notification on to it.
+func EmbeddingVariables() []string {
+	return []string{"STY", "ZELLIJ", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS"}
+}
+
 func isEmbedded() bool {
-	isSet := func(name string) bool { return os.Getenv(name) != "" }
-	return slices.ContainsFunc([]string{"STY", "ZELLIJ", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS"}, isSet)
+	return slices.ContainsFunc(EmbeddingVariables(), func(name string) bool { return os.Getenv(name) != "" })
 }
 
 func throughTmux(pane tmux.Pane, said message) string {

@@ -16,7 +16,7 @@ func (s Store) Contents() []string {
 	slices.Sort(all)
 	var ours []string
 	for _, name := range all {
-		if path := filepath.Join(s.root, name); name == "checked" || name == "starting.lock" || isMachineFolder(path) {
+		if path := filepath.Join(s.root, name); name == CheckedFolder || name == StartingLock || isMachineFolder(path) {
 			ours = append(ours, path)
 		}
 	}

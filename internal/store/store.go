@@ -26,6 +26,12 @@ const (
 	SocketFile   = "socket"
 )
 
+// What the root holds beside each machine's folder.
+const (
+	CheckedFolder = "checked"
+	StartingLock  = "starting.lock"
+)
+
 // usualBase is where in the home the state is kept, without XDG_STATE_HOME.
 const usualBase = ".local/state"
 
